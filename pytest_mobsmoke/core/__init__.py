@@ -1,0 +1,1 @@
+"""Records, errors, settings, secrets, deadlines and hook specifications."""

@@ -1,0 +1,1 @@
+"""Finding, booting and driving devices."""

@@ -1,0 +1,1 @@
+"""Android, over adb and the u2.jar automation server."""

@@ -1,0 +1,1 @@
+"""iOS, over WebDriverAgent, simctl and devicectl."""

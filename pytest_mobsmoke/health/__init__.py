@@ -1,0 +1,1 @@
+"""Probes take readings, and a pure judge turns readings into findings."""

@@ -1,0 +1,1 @@
+"""A script's steps on a session; recording; healing."""

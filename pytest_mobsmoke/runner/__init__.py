@@ -1,0 +1,1 @@
+"""One test on one device: attempts, health and evidence."""

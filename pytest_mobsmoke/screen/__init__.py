@@ -1,0 +1,1 @@
+"""The UI tree, and selectors over it."""

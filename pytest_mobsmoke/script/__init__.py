@@ -1,0 +1,1 @@
+"""`.ad` text to typed steps and back."""

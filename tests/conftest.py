@@ -1,0 +1,14 @@
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_machine_state(tmp_path_factory, monkeypatch):
+    """Keep leases and claims made by a test away from the machine's real ones."""
+    state = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("MOBSMOKE_STATE_DIR", str(state / "leases"))
+    monkeypatch.setenv("AGENT_DEVICE_CLAIMS_DIR", str(state / "claims"))
+    monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
