@@ -1,0 +1,57 @@
+"""Finds the module for a command. It imports little, since a session's client must start fast."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+
+COMMANDS = {
+    "test": "Run the flows, in a project with no Python in it.",
+    "lint": "Check flows without a device.",
+    "select": "Try a selector on a saved tree.",
+    "devices": "List devices and who holds them.",
+    "doctor": "Say what is missing, and how to fix it.",
+    "lease": "Reserve a device for a tenant.",
+    "virtual": "Run a virtual lab until stopped.",
+    "mcp": "Serve coding agents over MCP on stdio.",
+}
+
+_SESSION_HELP = """
+named sessions:
+  mobsmoke [--session NAME] open APP [URL] [--save-script [PATH]]
+  mobsmoke [--session NAME] VERB ...       Any step of a flow, or `snapshot -i`.
+  mobsmoke [--session NAME] close [--shutdown]
+  mobsmoke [--session NAME] replay [-u] FILE
+  mobsmoke session list
+
+Every command takes --json and --help."""
+
+
+def main(argv: list[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    if words[:1] == ["--json"] and words[1:2] and words[1] in COMMANDS:
+        words = [*words[1:], "--json"]
+    if words in ([], ["-h"], ["--help"], ["help"]):
+        print("usage: mobsmoke COMMAND ...\n\ncommands:")
+        print("\n".join(f"  {name:9}{summary}" for name, summary in COMMANDS.items()))
+        print(_SESSION_HELP)
+        return 0 if words else 2
+    if words == ["--version"]:
+        from importlib.metadata import version
+
+        print(version("pytest-mobsmoke"))
+        return 0
+    module, arguments = (words[0], words[1:]) if words[0] in COMMANDS else ("session", words)
+    try:
+        status: int = importlib.import_module(f"pytest_mobsmoke.cli.{module}").main(arguments)
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        from pytest_mobsmoke.cli.output import print_error
+        from pytest_mobsmoke.core.errors import MobError
+
+        if not isinstance(error, MobError):
+            raise
+        print_error(error, as_json="--json" in words)
+        return 1
+    return status

@@ -1,0 +1,112 @@
+"""Every error that we raise on purpose. The codes are agent-device's."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pytest_mobsmoke.core.records import NearMatch
+
+
+class MobError(Exception):
+    """A fault that is explained by its text, and so is shown without a traceback."""
+
+    code = "COMMAND_FAILED"
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        hint: str = "",
+        reason: str = "",
+        expected: str = "",
+        near: Sequence[NearMatch] = (),
+        path: str = "",
+        line: int | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint  # What to do next.
+        self.reason = reason  # A stable word for programs, such as `selector_not_found`.
+        self.expected = expected
+        self.near = list(near)
+        self.path = path
+        self.line = line
+
+    def __str__(self) -> str:
+        return f"{self.message}\n{self.hint}" if self.hint else self.message
+
+
+class InvalidArgsError(MobError):
+    """A bad option, flow, selector or argument. Trying again cannot help."""
+
+    code = "INVALID_ARGS"
+
+
+class UnsupportedError(MobError):
+    code = "UNSUPPORTED_OPERATION"
+
+
+class ToolMissingError(MobError):
+    code = "TOOL_MISSING"
+
+
+class AppNotInstalledError(MobError):
+    code = "APP_NOT_INSTALLED"
+
+
+class SessionNotFoundError(MobError):
+    code = "SESSION_NOT_FOUND"
+
+
+class StepError(MobError, AssertionError):
+    """The screen was not what the step needed."""
+
+
+class AmbiguousMatchError(StepError):
+    code = "AMBIGUOUS_MATCH"
+
+
+class AppFailedError(MobError, AssertionError):
+    """A health probe found that the app crashed, froze or lost data."""
+
+    code = "APP_FAILED"
+
+
+class ProbeSetupError(MobError):
+    """A probe is set up wrongly, as with a wrong cookie. This fails the run."""
+
+    code = "INVALID_ARGS"
+
+
+class DeviceNotFoundError(MobError):
+    code = "DEVICE_NOT_FOUND"
+
+
+class DeviceBlockedError(MobError):
+    """The device cannot be used until someone acts: it is offline, unauthorized or locked."""
+
+    code = "DEVICE_BLOCKED"
+
+
+class DeviceInUseError(DeviceBlockedError):
+    code = "DEVICE_IN_USE"
+
+
+class UnauthorizedError(MobError):
+    """A tenant's reservation is unknown, expired or someone else's."""
+
+    code = "UNAUTHORIZED"
+
+
+class DriverError(MobError):
+    """A request to the device failed. A read may be tried again; an action may have happened."""
+
+    code = "DRIVER_FAILED"
+
+
+class DeviceLostError(MobError):
+    """The device went away or rebooted. It is no fault of the app's, and no read is retried."""
+
+    code = "DEVICE_LOST"

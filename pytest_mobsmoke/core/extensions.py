@@ -1,0 +1,55 @@
+"""A pluggy manager of our own, so that the hooks work without pytest."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import pluggy
+
+from pytest_mobsmoke.core import hookspecs
+from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.core.settings import Settings
+
+
+class Extensions(pluggy.PluginManager):
+    def __init__(self, settings: Settings | None = None) -> None:
+        super().__init__("mobsmoke")
+        self.add_hookspecs(hookspecs)
+        self.load_setuptools_entrypoints("mobsmoke")
+        if settings and settings.plugins:
+            if str(settings.root) not in sys.path:
+                sys.path.append(str(settings.root))
+            for name in settings.plugins:
+                self.add(_import(name))
+
+    def add(self, module: object) -> None:
+        if self.is_registered(module):
+            return
+        try:
+            self.register(module, name=str(id(module)))
+            self.check_pending()
+        except pluggy.PluginValidationError as error:
+            raise InvalidArgsError(str(error)) from None
+
+    def parse_hookimpl_opts(self, plugin: object, name: str) -> Any:
+        # As with pytest's hooks, the name is enough and no decorator is needed.
+        if name.startswith("mobsmoke_") and callable(getattr(plugin, name)):
+            return super().parse_hookimpl_opts(plugin, name) or {}
+        return None
+
+    def gather(self, hook: str, **arguments: Any) -> list[Any]:
+        """Everything that the hook's implementations return, in the order they were added."""
+        results: list[Iterable[Any]] = getattr(self.hook, hook)(**arguments)
+        return [item for result in reversed(results) for item in result]
+
+
+def _import(name: str) -> object:
+    try:
+        return importlib.import_module(name)
+    except Exception as error:
+        raise InvalidArgsError(
+            f"mob_plugins: cannot import {name}: {type(error).__name__}: {error}"
+        ) from error

@@ -1,0 +1,143 @@
+"""What happened in a run. Every report is drawn from these records and nothing else.
+
+The runner masks secrets in a result before it hands it on.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Platform = Literal["android", "ios"]
+DeviceKind = Literal["emulator", "simulator", "device"]
+DeviceStatus = Literal["ok", "failed", "blocked", "lost"]
+Severity = Literal["failure", "warning", "note"]
+Outcome = Literal["passed", "failed", "error", "skipped", "not_run"]
+HealthStatus = Literal["ok", "failed", "not_checked", "off"]
+
+
+@dataclass(slots=True)
+class Finding:
+    severity: Severity
+    kind: str
+    message: str  # One line.
+    probe: str = ""
+    app: str = ""
+    trace: str = ""
+    line: int | None = None  # Of the last input before it was found.
+    path: str = ""
+
+
+@dataclass(slots=True)
+class Health:
+    status: HealthStatus = "off"
+    findings: list[Finding] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)  # Why each missed reading was missed.
+
+    @property
+    def failures(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "failure"]
+
+
+@dataclass(slots=True)
+class StepRecord:
+    line: int | None
+    verb: str
+    text: str
+    ms: int
+    ok: bool = True
+    path: str = ""  # The flow, fragment or Python file that holds the step.
+    output: str = ""
+
+
+@dataclass(slots=True)
+class NearMatch:
+    selector: str  # Ready to paste.
+    box: list[float] = field(default_factory=list)  # x, y, width, height, as screen fractions.
+
+
+@dataclass(slots=True)
+class SourceLine:
+    number: int
+    text: str
+
+
+@dataclass(slots=True)
+class Failure:
+    """Why an attempt's steps stopped."""
+
+    code: str
+    message: str
+    hint: str = ""
+    path: str = ""
+    line: int | None = None
+    step: str = ""
+    expected: str = ""
+    source: list[SourceLine] = field(default_factory=list)
+    on_screen: list[str] = field(default_factory=list)
+    near: list[NearMatch] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Attempt:
+    number: int
+    ok: bool = True
+    ms: int = 0
+    steps: list[StepRecord] = field(default_factory=list)
+    failure: Failure | None = None  # None also when only health failed it.
+    # Keys: "screenshot", "tree", "log", "steps", and the name of each file that a step wrote.
+    # Values are POSIX paths relative to the artifacts folder.
+    artifacts: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Result:
+    """One test on one device, or a fault of the run itself, such as a blocked device."""
+
+    nodeid: str
+    name: str  # The node id without its device: a row of the flows-by-devices grid.
+    device: str  # A `DeviceRecord.id`; empty when no device is involved.
+    outcome: Outcome
+    message: str = ""  # One line.
+    path: str = ""
+    ms: int = 0
+    attempts: list[Attempt] = field(default_factory=list)
+    health: Health = field(default_factory=Health)
+    notes: list[str] = field(default_factory=list)
+    is_test: bool = True  # False for a fault of the run, and for a late finding.
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome in ("failed", "error")
+
+    @property
+    def flaky(self) -> bool:
+        return self.outcome == "passed" and len(self.attempts) > 1
+
+    @property
+    def first_failed_attempt(self) -> Attempt | None:
+        return next((attempt for attempt in self.attempts if not attempt.ok), None)
+
+
+@dataclass(slots=True)
+class DeviceRecord:
+    id: str  # Unique in the run: another host's device has that host added.
+    name: str  # As in test ids.
+    platform: Platform
+    kind: DeviceKind
+    os_version: str = ""
+    virtual: bool = False
+    status: DeviceStatus = "ok"
+    message: str = ""  # Why it is blocked or lost.
+
+
+@dataclass(slots=True)
+class Run:
+    """Whatever fails a run is a failed result in it, or one of the ordinary tests."""
+
+    devices: list[DeviceRecord] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
+    started: str = ""  # ISO 8601.
+    ms: int = 0
+    interrupted: bool = False
+    ok: bool = True  # Whether the exit status is zero.

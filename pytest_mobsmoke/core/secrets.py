@@ -1,0 +1,73 @@
+"""The one place that knows which text must not be shown."""
+
+from __future__ import annotations
+
+import html
+import json
+import re
+import shlex
+from collections.abc import Iterable, Mapping
+from urllib.parse import quote, quote_plus
+
+MASK = "***"
+
+_SECRET_NAME = re.compile(r"PASSWORD|PASSWD|SECRET|TOKEN|(?:^|_)(?:PASS|PIN|OTP|API_KEY)(?:_|$)")
+# A shorter secret is masked only where it stands alone, or it would eat ordinary words.
+_SHORTEST_MASKED_ANYWHERE = 4
+
+
+class Secrets:
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        """`names` are the `mob_secrets` entries: `NAME` adds a variable, `!NAME` exempts one."""
+        self._rules = {name.removeprefix("!").upper(): not name.startswith("!") for name in names}
+        self.values: set[str] = set()
+        self._pattern: re.Pattern[str] | None = None
+
+    def is_secret(self, name: str) -> bool:
+        return self._rules.get(name.upper(), bool(_SECRET_NAME.search(name.upper())))
+
+    def add(self, value: str) -> None:
+        if value.strip() and value != MASK and value not in self.values:
+            self.values.add(value)
+            forms = {form for secret in self.values for form in _written_forms(secret)}
+            longest_first = sorted(forms, key=len, reverse=True)
+            self._pattern = re.compile("|".join(map(_pattern_for, longest_first)))
+
+    def add_variables(self, variables: Mapping[str, str]) -> None:
+        for name, value in variables.items():
+            if self.is_secret(name):
+                self.add(value)
+
+    def mask(self, text: str) -> str:
+        return self._pattern.sub(MASK, text) if self._pattern else text
+
+
+def _written_forms(secret: str) -> set[str]:
+    """The secret as flows, selectors, reprs, shell lines, XML, JSON and URLs spell it."""
+    in_json = json.dumps(secret, ensure_ascii=False)[1:-1]
+    in_xml = html.escape(secret, quote=False)
+    return {
+        secret,
+        secret.strip(),
+        " ".join(secret.split()),
+        in_json,
+        json.dumps(secret)[1:-1],
+        json.dumps(in_json, ensure_ascii=False)[1:-1],
+        repr(secret)[1:-1],
+        repr(secret + '"')[1:-2],
+        repr(secret.encode(errors="replace"))[2:-1],
+        shlex.quote(secret + " ")[1:-2],
+        html.escape(secret),
+        in_xml,
+        in_xml.replace('"', "&quot;"),
+        in_xml.replace('"', "&quot;").replace("'", "&apos;"),
+        quote(secret, errors="replace"),
+        quote(secret, safe="", errors="replace"),
+        quote_plus(secret, errors="replace"),
+    }
+
+
+def _pattern_for(form: str) -> str:
+    if len(form) >= _SHORTEST_MASKED_ANYWHERE:
+        return re.escape(form)
+    return rf"(?<![^\W_]){re.escape(form)}(?![^\W_])"

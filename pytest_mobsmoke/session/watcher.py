@@ -1,0 +1,35 @@
+"""All that a session knows of health."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pytest_mobsmoke.script.step import Step
+
+# tap: taps and text. move: scrolls, gestures and other keys. leave: `back` and `home`.
+InputKind = Literal["tap", "move", "leave"]
+
+
+class Watcher:
+    """This one does nothing, which is `--mob-health=off`."""
+
+    # Seconds spent waiting for probes so far, which a flow's own timeout does not count.
+    waited = 0.0
+
+    def watch(self, app: str) -> None:
+        """The test is using this app."""
+
+    def before_launch(self, app: str) -> None:
+        """Also watches it."""
+
+    def before_stop(self, app: str) -> None:
+        """A step is about to end the app's process. Raises `AppFailedError` if it has failed."""
+
+    def after_input(self, kind: InputKind, step: Step | None) -> None:
+        """Input was sent, or may have been."""
+
+    def check_alive(self) -> None:
+        """Raise `AppFailedError` if the app is known dead. It limits its own rate."""
+
+    def checkpoint(self) -> None:
+        """Take a full reading now, as before dismissing a dialog. Raises `AppFailedError`."""
