@@ -1,0 +1,53 @@
+"""How the verbs that take a target group their positionals."""
+
+from __future__ import annotations
+
+import re
+
+from pytest_mobsmoke.script.grammar import Regrouped
+from pytest_mobsmoke.script.numbers import is_number
+
+
+def target_words(words: list[str]) -> Regrouped:
+    """`@ref [label]`, `x y`, or a selector."""
+    if not words:
+        return Regrouped([])
+    if words[0].startswith("@"):
+        return Regrouped([_ref(words[0])], words[1] if len(words) > 1 else None)
+    if _starts_with_point(words):
+        return Regrouped(words[:2])
+    return Regrouped([" ".join(words)])
+
+
+def fill_words(words: list[str]) -> Regrouped:
+    """`@ref [label] text...`, `x y text...`, or a selector in one token and then the text."""
+    if len(words) < 2:
+        return Regrouped(words)
+    if words[0].startswith("@"):
+        if len(words) == 2:
+            return Regrouped([_ref(words[0]), words[1]])
+        return Regrouped([_ref(words[0]), " ".join(words[2:])], words[1])
+    size = 2 if len(words) > 2 and _starts_with_point(words) else 1
+    return Regrouped([*words[:size], " ".join(words[size:])])
+
+
+def get_words(words: list[str]) -> Regrouped:
+    """`text` or `attrs`, and then `@ref [label]` or a selector."""
+    if len(words) < 2:
+        return Regrouped(words)
+    if words[1].startswith("@"):
+        return Regrouped([words[0], _ref(words[1])], words[2] if len(words) > 2 else None)
+    return Regrouped([words[0], " ".join(words[1:])])
+
+
+def no_words(words: list[str]) -> Regrouped:
+    return Regrouped([])
+
+
+def _starts_with_point(words: list[str]) -> bool:
+    return len(words) >= 2 and is_number(words[0]) and is_number(words[1])
+
+
+def _ref(word: str) -> str:
+    """Without the suffix that names the snapshot it came from."""
+    return re.sub(r"~s[0-9]+$", "", word)

@@ -1,0 +1,59 @@
+"""One line to its tokens. The rules are agent-device's, and differ from a shell's."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from pytest_mobsmoke.core.errors import InvalidArgsError
+
+# JavaScript's whitespace: with the byte order mark, without U+0085 and U+001C to U+001F.
+WHITESPACE = (
+    "\t\n\v\f\r \xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
+    "\u2028\u2029\u202f\u205f\u3000\ufeff"
+)
+
+_TOKEN = re.compile(
+    rf"""
+      (?P<double>"(?:[^"\\]++|\\.)*+")
+    | '(?P<single>(?:[^'\\]++|\\.)*+)'(?![^{WHITESPACE}])
+    | (?P<bare>[^{WHITESPACE}]+)
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_BACKSLASH_PAIR = re.compile(r"\\.", re.DOTALL)
+
+
+def split_line(line: str) -> list[str]:
+    return [_decode(match) for match in _TOKEN.finditer(line)]
+
+
+def _decode(match: re.Match[str]) -> str:
+    if match.lastgroup == "double":
+        return unquote(match[0])
+    if match.lastgroup == "single":
+        return _BACKSLASH_PAIR.sub(lambda pair: pair[0].replace("\\'", "'"), match["single"])
+    if match[0].startswith('"'):
+        raise InvalidArgsError(
+            "a double quote is never closed",
+            hint='Add the closing ", and write a quote inside the text as \\".',
+        )
+    return match[0]
+
+
+def unquote(quoted: str) -> str:
+    try:
+        text: str = json.loads(quoted)
+    except json.JSONDecodeError as error:
+        # The text may be a secret, so it is not shown.
+        raise InvalidArgsError(
+            f"text in double quotes must be one JSON string: {error.msg.removesuffix(' at')}",
+            hint='Write a backslash as \\\\, a quote as \\" and a tab as \\t.',
+        ) from None
+    return text
+
+
+def quote(text: str) -> str:
+    quoted = json.dumps(text, ensure_ascii=False)
+    # A lone surrogate cannot be saved as UTF-8, but its escape can.
+    return quoted.encode(errors="backslashreplace").decode()
