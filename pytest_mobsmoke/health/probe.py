@@ -22,6 +22,8 @@ class Event:
     trace: str = ""
     # Give every end of a main process as kind "died". The judge excuses those that a step caused.
     foreground: bool = True
+    # It may have been stopped from outside, as users' fixtures do between tests.
+    maybe_requested: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,7 @@ class Span:
     had_taps: bool = False  # Taps and text, as opposed to scrolls and keys.
     launched: bool = False
     left_app: bool = False  # The latest input was `back` or `home`.
+    between_tests: bool = False
     stopped: Mapping[str, int | None] = field(default_factory=dict)  # App to its pid, if known.
 
 

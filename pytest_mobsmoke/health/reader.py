@@ -1,0 +1,72 @@
+"""Reads probes side by side, so that one that raises or hangs harms only its own part."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from pytest_mobsmoke.core.deadline import Deadline
+from pytest_mobsmoke.core.errors import MobError
+from pytest_mobsmoke.core.text import one_line
+from pytest_mobsmoke.health.probe import Moment, Probe, ProbeUnreachableError, Reading
+
+# Lets a probe that ran out of time give its own reason.
+_GRACE_SECONDS = 0.5
+
+
+@dataclass(eq=False)
+class Track:
+    """One probe, and what is remembered of its readings."""
+
+    probe: Probe
+    timeout: float
+    baseline: Reading | None = None
+    gap: str = ""  # Why the reading that should be the baseline was missed.
+    last_miss: str = ""
+    reached: bool = False
+    pending: _Read | None = None
+
+
+class _Read(threading.Thread):
+    def __init__(self, probe: Probe, moment: Moment) -> None:
+        # A daemon, so that a hung probe cannot keep the run from ending.
+        super().__init__(name=f"mobsmoke-probe-{probe.name}", daemon=True)
+        self.probe, self.moment = probe, moment
+        self.outcome: Reading | Exception = ProbeUnreachableError(
+            f"no answer within {moment.deadline.seconds:g} s"
+        )
+
+    def run(self) -> None:
+        try:
+            reading: object = self.probe.read(self.moment)
+            if not isinstance(reading, Reading):
+                raise TypeError(f"read() returned {type(reading).__name__}, not a Reading")
+            for name, value in reading.counters.items():
+                if not isinstance(value, int | float):
+                    raise TypeError(f"the counter {name} is {type(value).__name__}, not a number")
+            self.outcome = reading
+        except BaseException as error:
+            # `pytest.fail` and `sys.exit` in a user's probe are no Exceptions.
+            self.outcome = error if isinstance(error, Exception) else RuntimeError(repr(error))
+
+
+def read_all(tracks: Sequence[Track], moment: Moment) -> list[Reading | Exception]:
+    reads = []
+    for track in tracks:
+        read = _Read(track.probe, replace(moment, deadline=Deadline(track.timeout)))
+        if track.pending and track.pending.is_alive():
+            read.outcome = ProbeUnreachableError("its previous reading never ended")
+        else:
+            track.pending = read
+            read.start()
+        reads.append(read)
+    for read in reads:
+        if read.is_alive():
+            read.join(read.moment.deadline.remaining + _GRACE_SECONDS)
+    return [read.outcome for read in reads]
+
+
+def explain(error: Exception) -> str:
+    expected = isinstance(error, ProbeUnreachableError | MobError)
+    return one_line(str(error) if expected else f"{type(error).__name__}: {error}")
