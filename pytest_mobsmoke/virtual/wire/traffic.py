@@ -1,0 +1,79 @@
+"""The requests that one device received, and the faults planted in its replies."""
+
+import asyncio
+import random
+import re
+import time
+from collections import Counter, deque
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from pytest_mobsmoke.virtual.wire.link import Link
+
+LOG_LIMIT = 100_000
+MISHAPS = ("drop", "delay", "truncate", "garble")
+
+
+@dataclass
+class ReplyFault:
+    how: str
+    pattern: re.Pattern[str]
+    skip: int
+    times: int
+    after_effect: bool
+    seconds: float
+    seed: int
+
+
+class Traffic:
+    def __init__(self) -> None:
+        self.requests: deque[dict[str, Any]] = deque(maxlen=LOG_LIMIT)
+        self.counts: Counter[str] = Counter()
+        self.faults: list[ReplyFault] = []
+
+    def clear(self) -> None:
+        self.requests.clear()
+        self.counts.clear()
+
+    async def receive(self, link: Link, kind: str, text: str) -> None:
+        """Log a request before acting on it. A fault strikes here, or at `link.reply`."""
+        entry = {"time": time.time(), "connection": link.number, "kind": kind, "text": text}
+        self.requests.append(entry)
+        self.counts[kind] += 1
+        fault = self._fault_for(f"{kind} {text}") if self.faults else None
+        if fault is None:
+            return
+        entry["fault"] = fault.how
+        if fault.after_effect or fault.how in ("truncate", "garble"):
+            link.spoil = partial(_spoil, fault, link)
+        else:
+            await _spoil(fault, link, b"")
+
+    def _fault_for(self, request: str) -> ReplyFault | None:
+        for fault in self.faults:
+            if not fault.pattern.search(request):
+                continue
+            if fault.skip:
+                fault.skip -= 1
+                continue
+            fault.times -= 1
+            if not fault.times:
+                self.faults.remove(fault)
+            return fault
+        return None
+
+
+async def _spoil(fault: ReplyFault, link: Link, reply: bytes) -> bytes:
+    if fault.how == "delay":
+        await asyncio.sleep(fault.seconds)
+        return reply
+    chance = random.Random(fault.seed)
+    if fault.how == "garble":
+        start = chance.randrange(len(reply) or 1)
+        length = min(16, len(reply) - start)
+        return reply[:start] + chance.randbytes(length) + reply[start + length :]
+    if fault.how == "truncate":
+        link.write(reply[: chance.randrange(len(reply) or 1)])
+    link.close()
+    raise ConnectionAbortedError
