@@ -1,0 +1,161 @@
+"""JUnit: a file for each device, and what pytest's own `--junitxml` carries for us.
+
+The files keep to the Jenkins xunit schema, which allows no properties on a test case.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pytest_mobsmoke.core.records import Result, Run
+from pytest_mobsmoke.core.text import one_line, printable
+from pytest_mobsmoke.report.paths import write_atomically
+from pytest_mobsmoke.report.tally import DeviceTally, tally
+from pytest_mobsmoke.report.terminal import failure_text, step_times
+from pytest_mobsmoke.report.wording import device_label, flaky_message, inert
+from pytest_mobsmoke.runner.artifacts import numbered, safe_name
+
+if TYPE_CHECKING:
+    from junitparser.xunit2 import TestCase, TestSuite
+
+
+def write_junit(run: Run, path: Path, artifacts: Path = Path()) -> list[Path]:
+    """For `out/smoke.xml`, write `out/smoke-<device>.xml`, and `out/smoke-run.xml` for the rest."""
+    from junitparser.xunit2 import JUnitXml
+
+    whole = tally(run)
+    parts: list[tuple[DeviceTally | None, list[Result]]]
+    parts = [(row, row.results) for row in whole.devices]
+    if whole.without_device or not parts:
+        parts.append((None, whole.without_device))
+    clear_junit(path)
+    taken = {file.name.casefold() for file in _siblings(path)}
+    written = []
+    for row, results in parts:
+        stem = f"{path.stem}-{safe_name(row.device.name) if row else 'run'}"
+        name = next(name for name in numbered(stem, _suffix(path)) if name.casefold() not in taken)
+        taken.add(name.casefold())
+        suite = _suite(row, results, artifacts.absolute())
+        suite.timestamp = run.started or None
+        document = JUnitXml(_signature(path))
+        document.append(suite)
+        for count in ("tests", "failures", "errors", "time"):
+            setattr(document, count, getattr(suite, count))
+        content = io.BytesIO()
+        document.write(content)
+        written.append(path.with_name(name))
+        write_atomically(written[-1], content.getvalue())
+    return written
+
+
+def clear_junit(path: Path) -> None:
+    """Remove the files that an earlier run wrote for `path`, and no others."""
+    mark = f'<testsuites name="{_signature(path)}"'.encode()
+    for file in _siblings(path):
+        head = b""
+        if file.is_file() and not file.is_symlink():
+            with suppress(OSError), file.open("rb") as content:
+                head = content.read(512)
+        if mark in head:
+            file.unlink(missing_ok=True)
+
+
+def junit_properties(result: Result, artifacts: Path) -> list[tuple[str, str]]:
+    properties = [*_facts(result), *(("attachment", file) for file in _files(result, artifacts))]
+    return [(name, printable(value)) for name, value in properties]
+
+
+def attachment_lines(result: Result, artifacts: Path) -> str:
+    """The lines by which Jenkins and GitLab find a test's files in its output."""
+    return "\n".join(f"[[ATTACHMENT|{printable(file)}]]" for file in _files(result, artifacts))
+
+
+def _suffix(path: Path) -> str:
+    return path.suffix or ".xml"
+
+
+def _signature(path: Path) -> str:
+    """Tells our files for `smoke.xml` from those for `smoke-ios.xml`, and from other people's."""
+    return f"mobsmoke {safe_name(path.stem)}"
+
+
+def _siblings(path: Path) -> list[Path]:
+    files = path.parent.iterdir() if path.parent.is_dir() else ()
+    start, end = f"{path.stem}-", _suffix(path)
+    return [file for file in files if file.name.startswith(start) and file.name.endswith(end)]
+
+
+def _facts(result: Result) -> Iterator[tuple[str, str]]:
+    if result.device:
+        yield "device", result.device
+    yield "outcome", result.outcome
+    yield "attempts", str(len(result.attempts))
+    if result.flaky:
+        yield "flaky", flaky_message(result)
+    yield "health", result.health.status
+    for finding in result.health.findings:
+        yield "finding", f"{finding.severity}: {finding.kind}: {finding.message}"
+    yield from (("not_checked", reason) for reason in result.health.unchecked)
+    yield from (("note", note) for note in result.notes)
+
+
+def _files(result: Result, artifacts: Path) -> Iterator[str]:
+    for attempt in result.attempts:
+        for relative in attempt.artifacts.values():
+            yield os.path.join(artifacts, relative)  # noqa: PTH118 - ten times faster than `/`
+
+
+def _suite(row: DeviceTally | None, results: list[Result], artifacts: Path) -> TestSuite:
+    from junitparser.xunit2 import TestSuite
+
+    suite = TestSuite(one_line(device_label(row.device)) if row else "mobsmoke")
+    if row:
+        for name in ("id", "platform", "kind", "os_version"):
+            suite.add_property(f"device.{name}", one_line(getattr(row.device, name)))
+        suite.add_property("device.virtual", str(row.device.virtual).lower())
+        suite.add_property("device.status", row.status)
+        suite.add_property("health", one_line(row.health_text))
+    # `add_testcase` counts every case again each time, which is quadratic.
+    suite.extend([_case(result, artifacts) for result in results])
+    seen = Counter(result.outcome for result in results)
+    suite.tests, suite.failures, suite.errors = len(results), seen["failed"], seen["error"]
+    suite.skipped = seen["skipped"] + seen["not_run"]
+    suite.time = sum(result.ms for result in results) / 1000
+    return suite
+
+
+def _case(result: Result, artifacts: Path) -> TestCase:
+    from junitparser import Error, Failure, Skipped, SystemOut
+    from junitparser.xunit2 import FlakyFailure, RerunFailure, TestCase
+
+    file, _, name = one_line(result.nodeid).partition("::")
+    classname = file.removesuffix(".py").replace("/", ".")  # As pytest spells it.
+    case = TestCase(name or file, classname, result.ms / 1000)
+    message = one_line(result.message)
+    first = result.first_failed_attempt
+    if result.failed:
+        kinds = [finding.kind for finding in result.health.failures]
+        kinds.append(first.failure.code if first and first.failure else result.outcome)
+        verdict = (Failure if result.outcome == "failed" else Error)(message, one_line(kinds[0]))
+        verdict.text = failure_text(result, artifacts)
+        case.append(verdict)
+    elif result.outcome == "not_run":
+        reason = message if message.startswith("not run") else f"not run: {message}"
+        case.append(Skipped(reason.removesuffix(": "), "not_run"))
+    elif result.outcome == "skipped":
+        case.append(Skipped(message, "skipped"))
+    for attempt in result.attempts:
+        if attempt.failure and (result.flaky or (result.failed and attempt is not first)):
+            failure = attempt.failure
+            retry = FlakyFailure if result.flaky else RerunFailure
+            case.append(retry(one_line(failure.message), one_line(failure.code)))
+    facts = inert("\n".join(f"{name}: {value}" for name, value in _facts(result)))
+    output = [facts, step_times(result), attachment_lines(result, artifacts)]
+    case.append(SystemOut("\n".join(filter(None, output))))
+    return case
