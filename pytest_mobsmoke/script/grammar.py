@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +13,9 @@ class Flag:
     kind: Literal["switch", "int", "number", "text"] = "switch"
     aliases: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()
+    # What a value of the wrong kind does. Unset, it follows agent-device: after an "int" flag both
+    # tokens stay positional, a value outside `choices` is dropped, and a bad "number" is refused.
+    if_bad: Literal["keep", "drop", "refuse"] | None = None
 
     @property
     def key(self) -> str:
@@ -29,3 +32,18 @@ class Syntax:
     flags: tuple[Flag, ...] = ()
     # Takes the tokens that are left once the flags are out. May raise `InvalidArgsError`.
     regroup: Callable[[list[str]], Regrouped] = Regrouped
+
+
+class Verb(Protocol):
+    @property
+    def syntax(self) -> Syntax: ...
+
+
+Verbs: TypeAlias = Mapping[str, Verb]
+
+_PLAIN = Syntax()
+
+
+def syntax_of(verb: str, verbs: Verbs) -> Syntax:
+    """An unknown verb has no flags. It is reported when its step is checked."""
+    return verbs[verb].syntax if verb in verbs else _PLAIN

@@ -13,7 +13,7 @@ def target_words(words: list[str]) -> Regrouped:
     if not words:
         return Regrouped([])
     if words[0].startswith("@"):
-        return Regrouped([_ref(words[0])], words[1] if len(words) > 1 else None)
+        return Regrouped([_ref(words[0])], _label(words[1:]))
     if _starts_with_point(words):
         return Regrouped(words[:2])
     return Regrouped([" ".join(words)])
@@ -27,7 +27,7 @@ def fill_words(words: list[str]) -> Regrouped:
         if len(words) == 2:
             return Regrouped([_ref(words[0]), words[1]])
         return Regrouped([_ref(words[0]), " ".join(words[2:])], words[1])
-    size = 2 if len(words) > 2 and _starts_with_point(words) else 1
+    size = 2 if _starts_with_point(words) else 1
     return Regrouped([*words[:size], " ".join(words[size:])])
 
 
@@ -36,8 +36,13 @@ def get_words(words: list[str]) -> Regrouped:
     if len(words) < 2:
         return Regrouped(words)
     if words[1].startswith("@"):
-        return Regrouped([words[0], _ref(words[1])], words[2] if len(words) > 2 else None)
+        return Regrouped([words[0], _ref(words[1])], _label(words[2:]))
     return Regrouped([words[0], " ".join(words[1:])])
+
+
+def ref_words(words: list[str]) -> Regrouped:
+    """Every token stays a positional, as for `wait` and `longpress`."""
+    return Regrouped([_ref(word) if word.startswith("@") else word for word in words])
 
 
 def no_words(words: list[str]) -> Regrouped:
@@ -46,6 +51,10 @@ def no_words(words: list[str]) -> Regrouped:
 
 def _starts_with_point(words: list[str]) -> bool:
     return len(words) >= 2 and is_number(words[0]) and is_number(words[1])
+
+
+def _label(rest: list[str]) -> str | None:
+    return rest[0] if rest and rest[0] else None
 
 
 def _ref(word: str) -> str:

@@ -21,18 +21,25 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_BACKSLASH_PAIR = re.compile(r"\\.", re.DOTALL)
+_OPENING_CURL = re.compile(r"(?:[A-Za-z]+=)?[“”„‘]")
 
 
 def split_line(line: str) -> list[str]:
     return [_decode(match) for match in _TOKEN.finditer(line)]
 
 
+def has_curly_quotes(line: str) -> bool:
+    """Whether a word processor's quote stands where a straight one would have grouped words."""
+    if line.isascii():
+        return False
+    return any(_OPENING_CURL.match(match["bare"] or "") for match in _TOKEN.finditer(line))
+
+
 def _decode(match: re.Match[str]) -> str:
     if match.lastgroup == "double":
         return unquote(match[0])
     if match.lastgroup == "single":
-        return _BACKSLASH_PAIR.sub(lambda pair: pair[0].replace("\\'", "'"), match["single"])
+        return match["single"].replace("\\'", "'")
     if match[0].startswith('"'):
         raise InvalidArgsError(
             "a double quote is never closed",

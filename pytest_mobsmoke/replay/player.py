@@ -1,0 +1,63 @@
+"""Runs a flow's steps on a session."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.core.text import counted, one_line
+from pytest_mobsmoke.replay.flow import Flow, check_step
+from pytest_mobsmoke.script.parser import MAX_FAULTS
+from pytest_mobsmoke.script.step import Step
+from pytest_mobsmoke.script.tokens import has_curly_quotes
+from pytest_mobsmoke.session.session import Session
+
+
+def play(flow: Flow, session: Session, variables: Mapping[str, str]) -> None:
+    for step in prepare(flow, session, variables):
+        session.run(step)
+
+
+def prepare(flow: Flow, session: Session, variables: Mapping[str, str]) -> list[Step]:
+    """The flow's steps, expanded and checked. One error lists every fault."""
+    flow.add_secrets_to(session.secrets)
+    session.secrets.add_variables(variables)
+    values = {**flow.env, **variables}
+    faults, steps = list(flow.faults), []
+    bad_lines = {fault.line for fault in faults}
+    for step in flow.steps:
+        if step.line in bad_lines or len(faults) >= MAX_FAULTS:
+            continue
+        try:
+            steps.append(check_step(step, session.commands, values))
+        except InvalidArgsError as error:
+            faults.append(error)
+        if has_curly_quotes(step.text):
+            session.notes.append(f"{step.path}:{step.line}: the curly quotes are part of the text")
+    if faults:
+        error = one_error(faults)
+        error.message, error.hint = map(session.secrets.mask, (error.message, error.hint))
+        error.args = (error.message,)
+        raise error
+    return steps
+
+
+def one_error(faults: Sequence[InvalidArgsError]) -> InvalidArgsError:
+    """An error at the first fault's line. Its hint lists them all, if there are several."""
+    first, *others = faults = sorted(faults, key=lambda fault: fault.line or 0)
+    message, hint = first.message, first.hint
+    if others:
+        message += f" (and {counted(len(others), 'more fault')})"
+        hint = "\n".join(map(describe_fault, faults))
+    return InvalidArgsError(
+        message, hint=hint, reason=first.reason, path=first.path, line=first.line
+    )
+
+
+def describe_fault(fault: InvalidArgsError) -> str:
+    where = f"{fault.path}:{fault.line}" if fault.line else fault.path
+    return f"{where}: {explain_fault(fault)}"
+
+
+def explain_fault(fault: InvalidArgsError) -> str:
+    return one_line(f"{fault.message}. {fault.hint}" if fault.hint else fault.message)
