@@ -1,0 +1,64 @@
+"""The flags that choose a device, shared by the commands. They are spelled as agent-device's."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pytest_mobsmoke.core.settings import Settings
+
+_SETTINGS = (
+    "devices",
+    "platform",
+    "android_allowlist",
+    "ios_simulator_set",
+    "tenant",
+    "run_id",
+    "lease_id",
+)
+
+
+def add_scope_flags(parser: argparse.ArgumentParser) -> None:
+    """What may be seen at all."""
+    parser.add_argument("--platform", choices=("android", "ios"), help="Look at one platform only.")
+    parser.add_argument(
+        "--android-device-allowlist",
+        dest="android_allowlist",
+        metavar="LIST",
+        help="The only Android serials that may be used.",
+    )
+    parser.add_argument(
+        "--ios-simulator-device-set",
+        dest="ios_simulator_set",
+        metavar="PATH",
+        help="The only simulator set that may be used.",
+    )
+
+
+def add_device_flags(parser: argparse.ArgumentParser) -> None:
+    """The scope, the choice within it, and the reservation to work in."""
+    add_scope_flags(parser)
+    parser.add_argument(
+        "--device",
+        "--serial",
+        "--udid",
+        dest="devices",
+        action="append",
+        metavar="NAME|ID",
+        help="A device's name, serial or UDID.",
+    )
+    parser.add_argument("--tenant", metavar="NAME", help="The tenant that has the reservation.")
+    parser.add_argument("--run-id", metavar="ID", help="The reservation's run.")
+    parser.add_argument("--lease-id", metavar="ID", help="The reservation's id.")
+
+
+def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The flags that were given, as JSON data keyed for `load_settings`."""
+    return {name: value for name in _SETTINGS if (value := getattr(arguments, name, None))}
+
+
+def settings_from(arguments: argparse.Namespace, **more: Any) -> Settings:
+    from pytest_mobsmoke.core.configuration import load_settings
+
+    return load_settings(given_settings(arguments) | more)

@@ -1,0 +1,163 @@
+"""agent-device's claim files (schema 3), through which the two tools keep off each other.
+
+Call everything here under the store's guard.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pytest_mobsmoke.core.deadline import Deadline
+from pytest_mobsmoke.core.errors import DeviceInUseError, InvalidArgsError
+from pytest_mobsmoke.devices.device import Device
+from pytest_mobsmoke.leases.holder import Holder
+from pytest_mobsmoke.leases.store import Store, draft_of, read_json_object
+
+_PEER_LOCK_SECONDS = 2
+
+
+def claims_folder() -> Path:
+    chosen = os.environ.get("AGENT_DEVICE_CLAIMS_DIR", "").strip()
+    if chosen and not Path(chosen).is_absolute():
+        raise InvalidArgsError(f"AGENT_DEVICE_CLAIMS_DIR is {chosen!r}; use an absolute path")
+    return Path(chosen) if chosen else Path.home() / ".agent-device" / "device-claims"
+
+
+class Claim:
+    """One device's claim file, whoever owns it."""
+
+    def __init__(self, store: Store, device: Device) -> None:
+        self._store = store
+        self._device = device
+        family = "android:none" if device.platform == "android" else "apple:ios"
+        # agent-device has no key for another machine's device. Its serial alone would claim a
+        # local device of the same serial.
+        self._key = f"{device.host or 'local'}:{family}:{device.id}"
+        self._path = claims_folder() / f"{hashlib.sha256(self._key.encode()).hexdigest()}.json"
+
+    def rival(self) -> Holder | None:
+        """Its living owner, unless that shares our store, whose locks know better."""
+        try:
+            claim = read_json_object(self._path)
+        except (OSError, ValueError):
+            if not os.path.lexists(self._path):
+                return None
+            claim = {}
+        if "mobsmoke" in claim and claim.get("stateDir") == str(self._store.folder):
+            return None
+        pid, created = claim.get("ownerPid"), claim.get("createdAtMs")
+        if not isinstance(pid, int) or pid <= 0:
+            name = f"an agent-device claim that cannot be read, {self._path}"
+            return Holder("claim", name, advice="Delete that file if nothing is using the device.")
+        if not _is_alive(pid):
+            return None
+        record = {
+            "name": claim.get("mobsmoke") or f'agent-device session "{claim.get("session")}"',
+            "pid": pid,
+            "workspace": claim.get("workspace"),
+            "since": created / 1000 if isinstance(created, int) else None,
+        }
+        holder = Holder.from_record("claim", record)
+        if "mobsmoke" in claim:
+            return holder
+        return replace(holder, advice="`agent-device device status --stale` says how to free it.")
+
+    def publish(self, holder: Holder, token: str) -> None:
+        """Raises `DeviceInUseError` if a rival has it."""
+        # A user who cannot write there, as in a container with no home, cannot run the peer.
+        with suppress(OSError):
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with self._peer_kept_out():
+                if rival := self.rival():
+                    raise rival.refusal(self._device)
+                data = json.dumps(self._record(holder, token)).encode()
+                with draft_of(self._path, data, 0o600) as draft:
+                    draft.replace(self._path)
+
+    def withdraw(self, token: str) -> None:
+        with suppress(OSError, ValueError):
+            if read_json_object(self._path).get("ownerToken") == token:
+                self._path.unlink()
+
+    def _record(self, holder: Holder, token: str) -> dict[str, Any]:
+        device, now = self._device, int(time.time() * 1000)
+        family = {"family": "android"}
+        if device.platform == "ios":
+            family = {"family": "apple", "appleOs": "ios"}
+        described = {"id": device.id, "name": device.name, "kind": device.kind, "target": "mobile"}
+        return {
+            "schemaVersion": 3,
+            "deviceKey": self._key,
+            "device": described | family,
+            "session": "mobsmoke",
+            "workspace": holder.workspace,
+            "stateDir": str(self._store.folder),
+            "ownerPid": holder.pid,
+            # The peer compares start times as local-time text, which hides a live claim from
+            # a reader in another time zone. It takes null to match.
+            "ownerStartTime": None,
+            "ownerToken": token,
+            "createdAtMs": now,
+            "updatedAtMs": now,
+            "claimOwnerKind": "open-session",
+            "mobsmoke": holder.name,
+        }
+
+    @contextmanager
+    def _peer_kept_out(self) -> Iterator[None]:
+        """The peer changes a claim under a lock folder, which it takes only under a guard file.
+
+        So holding that file while the folder has no living owner keeps it out. It never clears a
+        leftover file, which is why ours is signed: we clear one that a killed run left.
+        """
+        guard, signature = Path(f"{self._path}.reclaim.lock"), {"store": str(self._store.folder)}
+        with suppress(OSError, ValueError):
+            if read_json_object(guard) == signature:
+                guard.unlink()
+        deadline = Deadline(_PEER_LOCK_SECONDS)
+        while not self._take_guard(guard, json.dumps(signature).encode()):
+            if deadline.expired:
+                raise DeviceInUseError(
+                    f"agent-device is claiming or releasing {self._device.name}",
+                    hint=f"If it is not running, delete {guard} and {self._path}.lock.",
+                    reason="DEVICE_CLAIM_OWNER_UNCERTAIN",
+                )
+            time.sleep(0.02)
+        try:
+            yield
+        finally:
+            guard.unlink(missing_ok=True)
+
+    def _take_guard(self, guard: Path, signature: bytes) -> bool:
+        try:
+            with draft_of(guard, signature, 0o600) as draft:
+                os.link(draft, guard)
+        except FileExistsError:
+            return False
+        try:
+            pid = read_json_object(Path(f"{self._path}.lock", "owner.json")).get("pid")
+        except (OSError, ValueError):
+            return True
+        if isinstance(pid, int) and _is_alive(pid):
+            guard.unlink()
+            return False
+        return True
+
+
+def _is_alive(pid: int) -> bool:
+    import psutil
+
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.AccessDenied:
+        return True
+    except (psutil.NoSuchProcess, ValueError, OverflowError):
+        return False

@@ -1,0 +1,52 @@
+"""A ledger that outlives its writer."""
+
+from __future__ import annotations
+
+import copy
+import threading
+from collections.abc import Iterator, MutableMapping
+from pathlib import Path
+from typing import Any
+
+from pytest_mobsmoke.core.errors import MobError
+from pytest_mobsmoke.leases.store import FileLock, Store
+
+
+class SavedLedger(MutableMapping[str, Any]):
+    """Every OS user can read and forge it: store no secret, and check what you read."""
+
+    def __init__(self, store: Store, path: Path, lock: FileLock) -> None:
+        self._store = store
+        self._path = path
+        self._lock = lock
+        self._writing = threading.Lock()
+        inherited = store.read(path).get("entries")
+        self._entries: dict[str, Any] = inherited if isinstance(inherited, dict) else {}
+
+    def __getitem__(self, key: str) -> Any:
+        return self._entries[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        with self._writing:
+            self._save({**self._entries, key: copy.deepcopy(value)})
+
+    def __delitem__(self, key: str) -> None:
+        with self._writing:
+            entries = dict(self._entries)
+            del entries[key]
+            self._save(entries)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def _save(self, entries: dict[str, Any]) -> None:
+        if not self._lock.held:
+            raise MobError("the device's lease has been released, so it cannot be changed")
+        if entries:
+            self._store.write(self._path, {"entries": entries})
+        else:
+            self._store.remove(self._path)
+        self._entries = entries
