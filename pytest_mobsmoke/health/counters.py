@@ -53,34 +53,30 @@ class CountersProbe(Probe):
         self._driver = driver
         self._settings = settings
         self._port, self._path = _address(settings.counters)
-        self._app = settings.app_for(driver.device.platform)
+        self._app = ""
         self._pid: int | None = None
         self._server_due = Deadline(0)
         self._unmatched = list(settings.counter_rules)
         self._names: list[str] | None = None  # Of the latest document's numbers.
 
     def read(self, moment: Moment) -> Reading:
-        # Without --mob-app, the server is taken to belong to the first app seen with it.
-        app = self._app or next(iter(moment.apps), None) or self._driver.apps.foreground()
-        while True:
-            # The pid comes first, so that an old process's counts never meet a new one's zero.
-            if app and not self._is_running(app):
-                return Reading(running=False)
+        if not moment.apps:
+            raise ProbeUnreachableError("no app was open")
+        # Among several apps, the server is taken to belong to the one that was opened first.
+        if self._app not in moment.apps:
+            self._app = moment.apps[0]
+        # The pid comes first, so that an old process's counts never meet a new one's zero.
+        while self._is_running(self._app):
             try:
                 document = self._fetch(moment.deadline)
-                break
+                return Reading(counters=self._pick(document), process=str(self._pid))
             except ConnectionError as error:
-                if not moment.apps and not self._app:
-                    return Reading(running=False)
                 if self._server_due.expired:
                     raise ProbeUnreachableError(
                         f"nothing answers on the device's port {self._port} (--mob-counters)"
                     ) from error
                 time.sleep(_POLL_SECONDS)
-        if not app:
-            raise ProbeUnreachableError("cannot tell which app serves the counters; set --mob-app")
-        self._app = app
-        return Reading(counters=self._pick(document), process=str(self._pid))
+        return Reading(running=False)
 
     def compare(self, before: Reading | None, after: Reading, span: Span) -> Iterable[Finding]:
         if before and after.running and (gone := before.counters.keys() - after.counters.keys()):

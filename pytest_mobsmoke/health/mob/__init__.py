@@ -1,0 +1,1 @@
+"""The health of an app built with Mob, read from its BEAM."""

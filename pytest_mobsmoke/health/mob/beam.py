@@ -1,0 +1,211 @@
+"""The Mob probe: waits for the app's node, and reads its diagnostics."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from pytest_mobsmoke.core.deadline import Deadline
+from pytest_mobsmoke.core.errors import ProbeSetupError
+from pytest_mobsmoke.core.records import Finding
+from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.health.erlang.node import (
+    CallFailedError,
+    Connection,
+    CookieRefusedError,
+    NodeError,
+    OtherNodeError,
+)
+from pytest_mobsmoke.health.erlang.terms import show
+from pytest_mobsmoke.health.mob import diagnostics
+from pytest_mobsmoke.health.mob.diagnostics import RECEIPTS, RECEIPTS_KEPT, Receipts
+from pytest_mobsmoke.health.mob.finder import Address, NodeFinder
+from pytest_mobsmoke.health.mob.project import Project
+from pytest_mobsmoke.health.probe import Moment, Probe, ProbeUnreachableError, Reading, Span
+
+if TYPE_CHECKING:
+    from pytest_mobsmoke.devices.driver import Driver
+
+LAUNCH_WAIT = 15.0  # The node appears about 3 s after the launch.
+REGISTER_WAIT = 3.0  # A running node needs up to 2 s to notice a new epmd.
+ANSWER_WAIT = 5.0
+_POLL_SECONDS = 0.02
+_ALIVE_CHECK_SECONDS = 0.5
+_EXTRA_ROWS = 16  # For receipts that are recorded between our two calls.
+
+
+class MobProbe(Probe):
+    name = "mob"
+    timeout = LAUNCH_WAIT + ANSWER_WAIT + 2
+
+    def __init__(
+        self, driver: Driver, settings: Settings, project: Project | None, cookie: str
+    ) -> None:
+        self.need = "required" if settings.beam_node or settings.beam_cookie else "optional"
+        self._driver = driver
+        self._settings = settings
+        self._project = project
+        self._cookie = cookie
+        self._app_id = project.app_id(driver.device.platform) if project else ""
+        self._finder = NodeFinder(driver, settings.beam_node, project.name if project else "")
+        self._answered_at: float | None = None
+        self._may_be_registering = True
+        self._never_came = False
+        self._latest: Reading | None = None
+
+    def before_launch(self, app: str) -> None:
+        if self._cookie:
+            self._finder.prepare()
+
+    def read(self, moment: Moment) -> Reading:
+        self._check_cookie()
+        self._finder.prepare()
+        give_up_at = self._give_up_at(moment)
+        next_alive_check = Deadline(0)
+        while (reading := self._try_addresses(moment)) is None:
+            if next_alive_check.expired:
+                if not self._app_pids(moment):
+                    return Reading(running=False)
+                next_alive_check = Deadline(_ALIVE_CHECK_SECONDS)
+            if time.monotonic() >= give_up_at:
+                return self._without_node(moment)
+            time.sleep(_POLL_SECONDS)
+        return reading
+
+    def compare(self, before: Reading | None, after: Reading, span: Span) -> Iterator[Finding]:
+        receipts = before.facts["receipts"] if before else None
+        yield from diagnostics.judge_receipts(receipts, after.facts["receipts"], span)
+        if "listener.undeliverable" not in after.counters:
+            yield Finding("note", "mob", "undeliverable events are counted only from mob 0.9.7")
+        if before is None and not span.launched:
+            yield Finding("note", "mob", "the BEAM is a new one, so it was compared with zero")
+
+    def close(self) -> None:
+        self._finder.close()
+
+    def _check_cookie(self) -> None:
+        if self._cookie:
+            return
+        missing = f"{self._project.cookie_file} is missing" if self._project else "none was given"
+        reason = f"no cookie: {missing}; deploy the app, or set MOBSMOKE_BEAM_COOKIE"
+        raise (ProbeSetupError if self.need == "required" else ProbeUnreachableError)(reason)
+
+    def _is_starting(self, moment: Moment) -> bool:
+        """Whether the app was launched lately, and its node has not answered since."""
+        return (
+            moment.launched_at is not None
+            and moment.launched_at > (self._answered_at or 0)
+            and time.monotonic() < moment.launched_at + self._settings.scaled(LAUNCH_WAIT)
+            and not self._never_came
+        )
+
+    def _give_up_at(self, moment: Moment) -> float:
+        now = time.monotonic()
+        if self._is_starting(moment):
+            # A run must not fail for want of patience, even if none of its flows has any input.
+            unproven = self.need == "required" and self._answered_at is None
+            if moment.phase == "closing" and (moment.had_input or unproven):
+                return (moment.launched_at or now) + self._settings.scaled(LAUNCH_WAIT)
+            return now
+        return now + self._settings.scaled(REGISTER_WAIT) if self._may_be_registering else now
+
+    def _without_node(self, moment: Moment) -> Reading:
+        if self._is_starting(moment):
+            if moment.phase == "before":
+                return Reading(running=False)  # A new BEAM, which counts from zero.
+            raise ProbeUnreachableError("the app's node was not up yet, and the app had no input")
+        self._may_be_registering = False
+        self._never_came = self._answered_at is None and moment.launched_at is not None
+        self._finder.doubt_tunnel()
+        raise ProbeUnreachableError(
+            f"no node {' or '.join(self._finder.names)} is reachable;"
+            " relaunch a debug build, or name its node with --mob-beam-node"
+        )
+
+    def _app_pids(self, moment: Moment) -> list[int]:
+        apps = [self._app_id] if self._app_id in moment.apps else moment.apps or [self._app_id]
+        if not any(apps):
+            raise ProbeUnreachableError("no app was open")
+        return [pid for app in apps if (pid := self._driver.apps.pid(app))]
+
+    def _try_addresses(self, moment: Moment) -> Reading | None:
+        deadline = Deadline(min(self._settings.scaled(ANSWER_WAIT), moment.deadline.remaining))
+        peer = "epmd"
+        try:
+            for address in self._finder.addresses(deadline):
+                peer = f"the node {address.name}"
+                if reading := self._try_address(address, moment, deadline):
+                    return reading
+        except TimeoutError:
+            raise ProbeUnreachableError(f"{peer} did not answer in time") from None
+        except NodeError as error:
+            raise ProbeUnreachableError(f"{peer}: {error}") from None
+        return None
+
+    def _try_address(self, address: Address, moment: Moment, deadline: Deadline) -> Reading | None:
+        # A node that exits during the handshake seems to refuse the cookie, but only once.
+        for _ in range(2):
+            node = None
+            try:
+                with self._finder.open(address.host, address.port, deadline) as stream:
+                    node = Connection(stream, address.name, self._cookie)
+                    process = _os_pid(node)
+                    if address.shared and process not in map(str, self._app_pids(moment)):
+                        return None
+                    return self._take_reading(node, process)
+            except CookieRefusedError:
+                continue
+            except (ConnectionError, OtherNodeError):
+                if node:
+                    raise NodeError("it went away during the reading") from None
+                return None
+        source = "--mob-beam-cookie" if self._settings.beam_cookie else "~/.mob/dist_cookies"
+        raise ProbeSetupError(
+            f"the node {address.name} refused the cookie from {source}",
+            hint="Deploy the app again, or put its cookie in MOBSMOKE_BEAM_COOKIE.",
+        )
+
+    def _take_reading(self, node: Connection, process: str) -> Reading:
+        self._answered_at = time.monotonic()
+        self._may_be_registering, self._never_came = True, False
+        try:
+            health = node.call("Elixir.Mob.Diag", "health")
+        except CallFailedError as error:
+            if error.undefined:
+                raise NodeError("it has no Mob.Diag.health/0, which came with mob 0.9.5") from None
+            raise
+        if not isinstance(health, dict) or not isinstance(health.get("stores"), dict):
+            raise NodeError(f"Mob.Diag.health/0 returned {show(health)}")
+        earlier = Receipts(0, False, {})
+        if self._latest and self._latest.process == process:
+            earlier = self._latest.facts["receipts"]
+        facts = {"receipts": _read_receipts(node, health, earlier)}
+        self._latest = Reading((), diagnostics.counters_in(health), process, facts=facts)
+        return self._latest
+
+
+def _os_pid(node: Connection) -> str:
+    match node.call("os", "getpid"):
+        case [*digits] if digits and all(digit in range(48, 58) for digit in digits):
+            return bytes(digits).decode()
+        case other:
+            raise NodeError(f"os.getpid/0 returned {show(other)}")
+
+
+def _read_receipts(node: Connection, health: dict[Any, Any], earlier: Receipts) -> Receipts:
+    """Fetch only the new rows, and none from an unused store, which asking would start."""
+    recorded, covers_taps = diagnostics.recorded_in(health), "listener" in health
+    if recorded is None:
+        return Receipts(None, covers_taps, earlier.errors, earlier.unread)
+    new = recorded
+    if earlier.recorded is not None and earlier.recorded <= recorded and not earlier.unreadable:
+        new -= earlier.recorded
+    try:
+        rows = node.call(RECEIPTS, "recent", min(new + _EXTRA_ROWS, RECEIPTS_KEPT)) if new else []
+        if not isinstance(rows, list):
+            raise NodeError(f"recent/1 returned {show(rows)}")
+    except NodeError as error:
+        return Receipts(recorded, covers_taps, earlier.errors, earlier.unread, str(error))
+    errors = {**earlier.errors, **diagnostics.handler_errors(rows)}
+    return Receipts(recorded, covers_taps, errors, earlier.unread + max(0, new - RECEIPTS_KEPT))

@@ -1,0 +1,127 @@
+"""Which node is one device's app, and the way to it."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+import socket
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, NamedTuple
+
+from pytest_mobsmoke.core.deadline import Deadline
+from pytest_mobsmoke.health.erlang import epmd
+from pytest_mobsmoke.health.erlang.epmd_server import EpmdKeeper
+from pytest_mobsmoke.health.stream import DeadlineStream
+
+if TYPE_CHECKING:
+    from pytest_mobsmoke.devices.driver import Driver
+
+_DEVICE = ""  # As a host: the device's own loopback, which needs no forward on this machine.
+
+
+class Address(NamedTuple):
+    name: str
+    host: str
+    port: int
+    # Simulators share one loopback, so a name without a device in it may be a neighbour's.
+    shared: bool = False
+
+
+class NodeFinder:
+    def __init__(self, driver: Driver, given: str, app_name: str) -> None:
+        """`given` is `--mob-beam-node`, and `app_name` comes from mix.exs. Either may be empty."""
+        self._driver = driver
+        self._device = driver.device
+        self._given, _, self._given_host = given.partition("@")
+        self._app_name = app_name
+        # An iPhone app has its own epmd, and a named machine must have one.
+        self._is_iphone = self._device.platform == "ios" and self._device.kind == "device"
+        self._is_elsewhere = self._given_host not in ("", epmd.LOOPBACK, "localhost")
+        self._keeper: EpmdKeeper | None = None
+        self._tunnelled = False
+
+    @functools.cached_property
+    def names(self) -> list[str]:
+        """What the node may be called, the best first. `*` stands for an unknown app name."""
+        if self._given_host:
+            return [self._given]
+        base = f"{self._given or self._app_name or '*'}_{self._device.platform}"
+        names = [self._given] if self._given else [base]
+        if suffix := self._suffix():
+            names[:0] = [f"{base}_{suffix}", *([f"{self._given}_{suffix}"] if self._given else [])]
+        return names
+
+    def prepare(self) -> None:
+        """A Mob app that finds no epmd soon after its launch never starts its node."""
+        if self._is_iphone or self._is_elsewhere:
+            return
+        if not self._keeper and not self._device.host:
+            self._keeper = EpmdKeeper(epmd.host_port())
+        if self._device.platform == "android" and not self._tunnelled:
+            self._driver.system.expose_host_port(epmd.host_port())
+            self._tunnelled = True
+
+    def doubt_tunnel(self) -> None:
+        """Tunnels go when adbd restarts, so have the next `prepare` make it again."""
+        self._tunnelled = False
+
+    def addresses(self, deadline: Deadline) -> Iterator[Address]:
+        """Where the node may be now. Its port can change with every launch."""
+        host = self._given_host if self._is_elsewhere else _DEVICE
+        registered = self._registered(deadline)
+        for pattern in self.names:
+            for name in (each for each in registered if fnmatchcase(each, pattern)):
+                unsure = not self._given and pattern == self.names[-1]
+                shared = unsure and self._device.kind == "simulator"
+                yield Address(name, host, registered[name], shared)
+                if self._given_host and not self._is_elsewhere:
+                    yield Address(name, epmd.LOOPBACK, registered[name])
+
+    def open(self, host: str, port: int, deadline: Deadline) -> DeadlineStream:
+        timeout = deadline.socket_timeout()
+        try:
+            if host == _DEVICE:
+                return DeadlineStream(self._driver.system.connect(port, timeout), deadline)
+            return DeadlineStream(socket.create_connection((host, port), timeout), deadline)
+        except OSError as error:
+            raise ConnectionError(error) from error
+
+    def close(self) -> None:
+        if self._keeper:
+            self._keeper.close()
+            self._keeper = None
+
+    def _registered(self, deadline: Deadline) -> dict[str, int]:
+        if self._is_elsewhere:
+            host = self._given_host
+        else:
+            # Behind another machine's adb server, the device's tunnel ends at that machine's epmd.
+            host = _DEVICE if self._is_iphone or self._device.host else epmd.LOOPBACK
+        port = epmd.DEFAULT_PORT if self._is_iphone else epmd.host_port()
+        try:
+            with self.open(host, port, deadline) as stream:
+                return epmd.registered_nodes(stream)
+        except ConnectionError:
+            return {}
+
+    def _suffix(self) -> str:
+        if override := os.environ.get("MOB_NODE_SUFFIX"):
+            return override
+        identity = self._device.id
+        if self._device.platform == "ios":
+            return "" if self._is_iphone else identity.replace("-", "")[:8].lower()
+        if not identity.startswith("emulator-"):
+            identity = self._hardware_serial() or identity
+        return re.sub("[^a-z0-9]+", "_", identity.partition(":")[0].lower()).strip("_")
+
+    def _hardware_serial(self) -> str:
+        """A phone on Wi-Fi has another adb id than on a cable, and the same node name."""
+        from adbutils import AdbError
+
+        try:
+            serial: str = self._driver.handle.shell("getprop ro.serialno", timeout=5).strip()
+        except (AdbError, OSError):
+            return ""
+        return "" if serial.startswith("EMULATOR") else serial
