@@ -1,7 +1,5 @@
 """GitHub Actions: annotations on the flow's line, and the table in the job summary."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable

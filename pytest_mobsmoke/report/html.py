@@ -9,11 +9,18 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 
 from pytest_mobsmoke.core.records import Result, Run, StepRecord
-from pytest_mobsmoke.core.text import printable
+from pytest_mobsmoke.core.text import counted, printable
 from pytest_mobsmoke.report.paths import write_atomically
 from pytest_mobsmoke.report.tally import Tally, tally
 from pytest_mobsmoke.report.terminal import remark_sections
-from pytest_mobsmoke.report.wording import device_details, duration, flaky_message, place
+from pytest_mobsmoke.report.wording import (
+    device_details,
+    duration,
+    flaky_message,
+    place,
+    short_name,
+)
+from pytest_mobsmoke.runner.artifacts import PAGE_MARK
 
 if TYPE_CHECKING:
     from jinja2 import Template
@@ -22,7 +29,6 @@ _PAGE = Path(__file__).with_name("page")
 # Past this many, a test with nothing to explain is only a cell of the grid.
 _CLEAN_TESTS_IN_FULL = 500
 _TO_EXPLAIN = ("failed", "error", "flaky", "warning")
-_STATES = (*_TO_EXPLAIN, "not checked", "passed", "not run", "skipped")
 
 
 class _Entry(NamedTuple):
@@ -37,14 +43,14 @@ def write_html(run: Run, path: Path) -> Path:
     """Write the page to `path`, which lies at the top of the artifacts folder."""
     whole = tally(run)
     entries = _entries(whole)
-    seen = Counter(entry.state for entry in entries)
     grid = _grid(entries, [row.device.id for row in whole.devices])
     page = _template().render(
         css=(_PAGE / "page.css").read_text(encoding="utf-8"),
+        mark=PAGE_MARK,
         run=run,
         whole=whole,
         virtual=any(device.virtual for device in run.devices),
-        totals=[(state, seen[state]) for state in _STATES if seen[state]],
+        totals=_totals(entries),
         grid=grid,
         remarks=remark_sections(whole),
         failures=sorted(
@@ -80,6 +86,17 @@ def _state(result: Result) -> str:
     if any(finding.severity == "warning" for finding in result.health.findings):
         return "warning"
     return "not checked" if result.health.status == "not_checked" else "passed"
+
+
+def _totals(entries: list[_Entry]) -> list[tuple[str, str]]:
+    """States with their counts. A flaky or unchecked test is among the passed ones too."""
+    seen = Counter(entry.state for entry in entries)
+    seen["passed"] = sum(entry.result.outcome == "passed" for entry in entries)
+    phrases = {"error": counted(seen["error"], "error"), "warning": f"{seen['warning']} warned"}
+    states = ("failed", "error", "passed", "flaky", "warning", "not checked", "not run", "skipped")
+    return [
+        (state, phrases.get(state, f"{seen[state]} {state}")) for state in states if seen[state]
+    ]
 
 
 def _grid(entries: list[_Entry], devices: list[str]) -> dict[str, list[list[_Entry]]]:
@@ -133,6 +150,7 @@ def _template() -> Template:
         link=_link,
         outline=_outline,
         place=place,
+        short=short_name,
         timeline=_timeline,
     )
     return environment.get_template("page.html")

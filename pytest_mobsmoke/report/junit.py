@@ -3,6 +3,9 @@
 The files keep to the Jenkins xunit schema, which allows no properties on a test case.
 """
 
+# Much of junitparser has no annotations.
+# mypy: allow-untyped-calls
+
 from __future__ import annotations
 
 import io
@@ -42,7 +45,8 @@ def write_junit(run: Run, path: Path, artifacts: Path = Path()) -> list[Path]:
         name = next(name for name in numbered(stem, _suffix(path)) if name.casefold() not in taken)
         taken.add(name.casefold())
         suite = _suite(row, results, artifacts.absolute())
-        suite.timestamp = run.started or None
+        if run.started:
+            suite.timestamp = run.started
         document = JUnitXml(_signature(path))
         document.append(suite)
         for count in ("tests", "failures", "errors", "time"):

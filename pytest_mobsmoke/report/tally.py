@@ -28,7 +28,10 @@ class DeviceTally:
     @property
     def counts(self) -> tuple[str, ...]:
         """Tests that passed, failed and were not run; dashes where none could start."""
-        seen = Counter(result.outcome for result in self.results if result.is_test)
+        # A late finding is no test, but counts as one more failure.
+        seen = Counter(
+            result.outcome for result in self.results if result.is_test or result.health.failures
+        )
         if self.status == "blocked" and not any(result.attempts for result in self.results):
             return ("-", "-", "-")
         return (str(seen["passed"]), str(seen["failed"] + seen["error"]), str(seen["not_run"]))

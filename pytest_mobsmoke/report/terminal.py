@@ -12,13 +12,14 @@ from pytest_mobsmoke.report.columns import WIDTH, pad, shorten, width, wrap
 from pytest_mobsmoke.report.tally import HEADINGS, DeviceTally, Tally, tally
 from pytest_mobsmoke.report.wording import (
     device_details,
-    device_label,
     flaky_message,
     inert,
     place,
+    short_name,
 )
 
 _TRACE_LINES = 60
+_CAUSE_LINES = 10
 _ON_SCREEN_ITEMS = 40
 _NAME_COLUMNS = 28
 _HEALTH_COLUMNS = 300
@@ -61,12 +62,12 @@ def step_times(result: Result) -> str:
 def summary_lines(run: Run) -> list[str]:
     whole = tally(run)
     lines = list(_table(whole.devices)) if whole.devices else []
+    if virtual := [device.name for device in run.devices if device.virtual]:
+        lines += _hanging("", f"virtual, not real devices: {', '.join(virtual)}")
     for title, remarks in remark_sections(whole):
         lines += ["", f"{title}:"]
         for remark in remarks:
-            # One column is kept for what `inert` adds to a row that starts with `::`.
-            first, *rest = wrap(shorten(_cell(remark), _REMARK_COLUMNS), WIDTH - 5)
-            lines += [f"  {first}", *(f"    {row}" for row in rest)]
+            lines += _hanging("  ", remark)
     return [inert(line) for line in lines]
 
 
@@ -83,7 +84,7 @@ def remark_sections(whole: Tally) -> list[tuple[str, list[str]]]:
         for title, message in _remarks(result, device):
             tests = sections[title].setdefault((device.name if device else "", message), {})
             if not result.name.startswith("mobsmoke::"):
-                tests[result.name] = None
+                tests[short_name(result.name)] = None
     return [
         (title, [_folded(*key, list(found[key])) for key in sorted(found, key=itemgetter(0))])
         for title, found in sections.items()
@@ -117,7 +118,7 @@ def _folded(device: str, message: str, tests: list[str]) -> str:
 def _table(devices: list[DeviceTally]) -> Iterator[str]:
     rows: list[tuple[str, ...]] = [HEADINGS]
     for row in devices:
-        name = shorten(_cell(device_label(row.device)), _NAME_COLUMNS)
+        name = shorten(_cell(row.device.name), _NAME_COLUMNS)
         health = shorten(_cell(row.health_text), _HEALTH_COLUMNS)
         rows.append((name, *row.counts, health, row.status_text))
     sizes = [max(map(width, column)) for column in zip(*rows, strict=True)]
@@ -128,6 +129,12 @@ def _table(devices: list[DeviceTally]) -> Iterator[str]:
         numbers = map(str.rjust, counts, sizes[1:4])
         yield "  ".join([pad(name, sizes[0]), *numbers, pad(first, room), status])
         yield from (" " * left + more for more in rest)
+
+
+def _hanging(indent: str, text: str) -> list[str]:
+    # One column is kept for what `inert` adds to a row that starts with `::`.
+    first, *rest = wrap(shorten(_cell(text), _REMARK_COLUMNS), WIDTH - len(indent) - 3)
+    return [indent + first, *(f"{indent}  {row}" for row in rest)]
 
 
 def _cell(text: str) -> str:
@@ -174,12 +181,20 @@ def _findings(result: Result) -> Iterator[str]:
         after = f" (after {where})" if finding.line else ""
         severity = "" if finding.severity == "failure" else f" ({finding.severity})"
         yield one_line(f"{finding.kind}{severity}: {finding.message}{after}")
-        trace = finding.trace.splitlines()
-        yield from (f"  | {line}" for line in trace[:_TRACE_LINES])
-        if len(trace) > _TRACE_LINES:
-            yield f"  and {counted(len(trace) - _TRACE_LINES, 'more line')} in the HTML report"
+        yield from _trace(finding.trace.splitlines())
     for reason in result.health.unchecked:
         yield f"not checked: {one_line(reason)}"
+
+
+def _trace(lines: list[str]) -> Iterator[str]:
+    """The top of a trace, and of a long Java trace also its root cause, which comes last."""
+    yield from (f"  | {line}" for line in lines[:_TRACE_LINES])
+    rest = lines[_TRACE_LINES:]
+    causes = [index for index, line in enumerate(rest) if "Caused by:" in line]
+    cause = rest[causes[-1] :][:_CAUSE_LINES] if causes else []
+    if len(rest) > len(cause):
+        yield f"  ({counted(len(rest) - len(cause), 'more line')} in the HTML report)"
+    yield from (f"  | {line}" for line in cause)
 
 
 def _evidence(result: Result, artifacts: Path) -> Iterator[str]:

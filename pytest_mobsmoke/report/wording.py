@@ -38,6 +38,12 @@ def device_label(device: DeviceRecord) -> str:
     return f"{device.name} (virtual)" if device.virtual else device.name
 
 
+def short_name(name: str) -> str:
+    """A flow's name without the repeat of its file's name: `smoke/pay.ad::pay`."""
+    file, _, test = name.rpartition("::")
+    return file if file.endswith(".ad") and file.rpartition("/")[2].startswith(test) else name
+
+
 def flaky_message(result: Result) -> str:
     first = result.first_failed_attempt
     reason = f"; first failure: {first.failure.message}" if first and first.failure else ""

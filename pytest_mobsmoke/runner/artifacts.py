@@ -25,6 +25,9 @@ from pytest_mobsmoke.core.errors import InvalidArgsError
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
+# Shows that a page is ours when its run was killed before it could record the page's digest.
+PAGE_MARK = '<meta name="generator" content="mobsmoke">'
+
 _RECORDS = ".mobsmoke"
 _NAME_BYTES = 80
 _IN_ATTEMPT = re.compile(r"[^/]+/[^/]+/attempt-[\d-]+/.+")
@@ -175,6 +178,9 @@ class _Claims:
     def shared_folder(self, parent: str, name: str) -> str:
         """A real folder that other tests, runs and people may use too."""
         for path in _candidates(parent, safe_name(name)):
+            claim = self._read(self._record(path))
+            if claim and (claim.path != path or not claim.folder):
+                continue  # Taken by a file, or by a name that differs only in case.
             with suppress(FileExistsError):
                 (self.root / path).mkdir()
                 self._take(_Claim(self._run, path, folder=True))
@@ -232,9 +238,10 @@ class _Claims:
             return False  # It is, or lies behind, a link.
         if claim.folder:
             return path.is_dir()
-        return path.is_file() and (
-            bool(_IN_ATTEMPT.fullmatch(claim.path)) or _digest(path.read_bytes()) == claim.digest
-        )
+        if not path.is_file() or _IN_ATTEMPT.fullmatch(claim.path):
+            return path.is_file()
+        content = path.read_bytes()
+        return _digest(content) == claim.digest if claim.digest else PAGE_MARK.encode() in content
 
     def _first_free(self, candidates: Iterator[str], *, folder: bool) -> str:
         return next(

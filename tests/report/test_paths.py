@@ -1,0 +1,48 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.report.paths import check_writable, write_atomically
+
+
+@pytest.mark.parametrize("folder", [True, False])
+def test_a_good_path_passes_and_nothing_is_left(tmp_path, folder):
+    check_writable(tmp_path / "new/deep/out", folder=folder)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "folder"),
+    [("file/out.json", False), ("file", True), (".", False), ("x" * 300, False), ("a\0", True)],
+)
+def test_a_path_that_cannot_be_written_is_refused(tmp_path, name, folder):
+    (tmp_path / "file").write_text("mine")
+    with pytest.raises(InvalidArgsError, match="cannot write to"):
+        check_writable(tmp_path / name, folder=folder)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_failed_write_leaves_the_old_report_whole(tmp_path, monkeypatch):
+    path = tmp_path / "out.json"
+    write_atomically(path, b"old")
+
+    def fill_the_disk(self, content):
+        self.write_text("ne")
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    with pytest.raises(OSError, match="No space"):
+        write_atomically(path, b"new")
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    check_writable(pipe, folder=False)
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        write_atomically(pipe, b"{}")
+        assert reader.read() == b"{}"
