@@ -1,0 +1,61 @@
+"""`mobsmoke select`: try a selector on a saved tree."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from pytest_mobsmoke.cli.output import print_json
+from pytest_mobsmoke.core.errors import InvalidArgsError, StepError
+from pytest_mobsmoke.core.text import counted, printable
+from pytest_mobsmoke.screen.android import parse_android
+from pytest_mobsmoke.screen.describe import attributes, describe
+from pytest_mobsmoke.screen.document import MAX_CHARACTERS
+from pytest_mobsmoke.screen.ios import parse_ios
+from pytest_mobsmoke.screen.resolve import NoMatchError, for_touch
+from pytest_mobsmoke.screen.selector import Selector, parse_selector
+from pytest_mobsmoke.screen.tree import Screen
+
+
+def main(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="mobsmoke select", description="Show what a selector matches, and where a tap goes."
+    )
+    parser.add_argument("tree", type=Path, help="A saved Android or iOS tree, as XML.")
+    parser.add_argument("selector", nargs="+")
+    parser.add_argument("--json", action="store_true")
+    options = parser.parse_args(argv)
+    selector = parse_selector(" ".join(options.selector))
+    screen = _read_tree(options.tree)
+    matches, press = selector.matches(screen), _press(screen, selector)
+    if options.json:
+        print_json({"matches": [attributes(node) for node in matches], "press": press})
+        return 0
+    print(counted(len(matches), "element"))
+    for node in matches:
+        print("  {} at {:g},{:g} size {:g}x{:g}".format(describe(node), *node.rect))
+    outcome = press.get("message") or f"taps {press['x']:g},{press['y']:g}"
+    print(printable(f"press: {outcome}"))
+    for near in press.get("near", ()):
+        print(printable(f"  near: {near}"))
+    return 0
+
+
+def _read_tree(path: Path) -> Screen:
+    try:
+        with path.open(encoding="utf-8") as file:
+            xml = file.read(MAX_CHARACTERS + 1)
+    except OSError as error:
+        raise InvalidArgsError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InvalidArgsError(f"{path} is not UTF-8", hint="Save it as UTF-8.") from None
+    return parse_ios(xml) if "<XCUIElementType" in xml else parse_android(xml)
+
+
+def _press(screen: Screen, selector: Selector) -> dict[str, Any]:
+    try:
+        return for_touch(screen, selector).point._asdict()
+    except StepError as error:
+        near = (error.with_near() if isinstance(error, NoMatchError) else error).near
+        return {"error": error.reason, "message": str(error), "near": [n.selector for n in near]}
