@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.core.text import did_you_mean
 from pytest_mobsmoke.script.grammar import Flag, Verbs, syntax_of
 from pytest_mobsmoke.script.numbers import to_number
 from pytest_mobsmoke.script.step import Step
@@ -41,12 +42,20 @@ def take_flags(words: Sequence[str], flags: Sequence[Flag]) -> tuple[list[str], 
     return positionals, values
 
 
-def flag_value(flag: Flag, word: str) -> Any:
-    """The value that the word gives a flag that takes one."""
-    value = _convert(flag, word)
-    if value is None:
-        raise _bad_value(flag, word)
-    return value
+def flags_from_keywords(keywords: Mapping[str, Any], flags: Sequence[Flag]) -> dict[str, Any]:
+    """A program's keyword arguments as a step's flags. None and False are left out."""
+    by_key = {flag.key: flag for flag in flags}
+    values = {}
+    for key, given in keywords.items():
+        if given is None or given is False:
+            continue
+        if key not in by_key:
+            raise InvalidArgsError(f"unknown flag `{key}`", hint=did_you_mean(key, by_key))
+        flag = by_key[key]
+        values[key] = bool(given) if flag.kind == "switch" else _convert(flag, str(given))
+        if values[key] is None:
+            raise _bad_value(flag, str(given))
+    return values
 
 
 def _find(word: str, flags: Sequence[Flag]) -> Flag | None:

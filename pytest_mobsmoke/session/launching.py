@@ -1,0 +1,132 @@
+"""Starting and stopping apps, with what the settings add to every launch."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.core.settings import for_platform
+
+if TYPE_CHECKING:
+    from pytest_mobsmoke.session.session import Session
+
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_METRO_PORT = 8081
+_STOCK_SETTINGS_APPS = ("com.android.settings", "com.apple.Preferences")
+
+
+def configured_app(session: Session) -> str | None:
+    name = session.settings.app_for(session.driver.device.platform)
+    return session.driver.apps.resolve(name) if name else None
+
+
+def current_app(session: Session) -> str | None:
+    return session.app or configured_app(session)
+
+
+def required_app(session: Session, name: str = "") -> str:
+    """The named app, or else the one that the test is using."""
+    if app := session.driver.apps.resolve(name) if name else current_app(session):
+        return app
+    raise InvalidArgsError("no app is open", hint="Put `open APP` first, or set --mob-app.")
+
+
+def launch(session: Session, app: str, url: str = "", arguments: Sequence[str] = ()) -> None:
+    if _is_under_test(session, app):
+        _grant_permissions(session, app)
+        configured = for_platform(session.settings.launch_args, session.driver.device.platform)
+        arguments = [*(word for line in configured for word in split_arguments(line)), *arguments]
+    _expose_local_url(session, url)
+    session.watcher.before_launch(app)
+    session.app = app
+    session.observer.reset()
+    session.driver.apps.launch(app, url=url, arguments=arguments)
+
+
+def open_url(session: Session, url: str) -> None:
+    """Let the system choose the app, and watch the one that it chose."""
+    if active := current_app(session):
+        if _is_under_test(session, active):
+            _grant_permissions(session, active)
+        session.watcher.before_launch(active)
+    _expose_local_url(session, url)
+    session.observer.reset()
+    if handler := session.driver.apps.open_url(url, active_app=active):
+        session.watcher.watch(handler)
+    session.app = handler or active
+
+
+def stop(session: Session, app: str) -> None:
+    session.watcher.before_stop(app)
+    session.observer.reset()
+    session.driver.apps.stop(app)
+
+
+def use_metro(session: Session, app: str, hints: Mapping[str, Any]) -> None:
+    host, port = address_of(hints.get("bundle_url", ""))
+    host, port = hints.get("metro_host") or host, hints.get("metro_port") or port
+    if host or port:
+        host, port = host or "localhost", port or _METRO_PORT
+        _expose(session, host, port)
+        session.driver.apps.use_metro(app, host, port)
+
+
+def set_permission(session: Session, app: str, action: str, name: str, mode: str = "") -> None:
+    # Android ends an app that loses a permission. iOS may end it on any change.
+    if action != "grant" or session.driver.device.platform == "ios":
+        session.watcher.before_stop(app)
+    session.driver.apps.set_permission(app, action, name, mode)
+    _permissions_set(session, app).add(name)
+
+
+def forget_permissions(session: Session, app: str) -> None:
+    """The app's data is gone, and its permissions with it."""
+    _permissions_set(session, app).clear()
+
+
+def split_arguments(line: str) -> list[str]:
+    try:
+        return shlex.split(line)
+    except ValueError as error:
+        raise InvalidArgsError(f"cannot split the launch arguments: {error}") from None
+
+
+def address_of(url: str) -> tuple[str | None, int | None]:
+    """The host and port, where the URL has them. An app's own scheme need not."""
+    try:
+        parts = urlsplit(url)
+        return parts.hostname, parts.port
+    except ValueError:
+        return None, None
+
+
+def _is_under_test(session: Session, app: str) -> bool:
+    configured = configured_app(session)
+    return app == configured if configured else app not in _STOCK_SETTINGS_APPS
+
+
+def _grant_permissions(session: Session, app: str) -> None:
+    """Once each, so that a flow that denies one and relaunches still finds it denied."""
+    for name in for_platform(session.settings.permissions, session.driver.device.platform):
+        if name not in _permissions_set(session, app):
+            set_permission(session, app, "grant", name)
+
+
+def _permissions_set(session: Session, app: str) -> set[str]:
+    names: set[str] = session.launch_hints.setdefault("permissions", {}).setdefault(app, set())
+    return names
+
+
+def _expose_local_url(session: Session, url: str) -> None:
+    host, port = address_of(url)
+    if host and port:
+        _expose(session, host, port)
+
+
+def _expose(session: Session, host: str, port: int) -> None:
+    # A simulator shares the host's loopback already.
+    if host in _LOOPBACK and session.driver.device.platform == "android":
+        session.driver.system.expose_host_port(port)
