@@ -1,0 +1,37 @@
+"""What `am`, `pm` and `dumpsys activity` print about activities."""
+
+from __future__ import annotations
+
+import re
+
+RESUMED = "dumpsys activity activities | grep ResumedActivity"
+_COMPONENT = re.compile(r"^\s*([\w.]+/[\w.$]+)\s*$", re.MULTILINE)
+_RESUMED = re.compile(r"(\w*)ResumedActivity[:=] ?ActivityRecord\{\w+ u\d+ ([\w.]+)/")
+
+
+def components(output: str) -> list[str]:
+    return _COMPONENT.findall(output)
+
+
+def resumed_package(output: str) -> str | None:
+    """Each task names its own resumed activity; the line without a prefix is the display's."""
+    found = _RESUMED.findall(output)
+    packages = [package for prefix, package in found if not prefix] or [pair[1] for pair in found]
+    return packages[0] if packages else None
+
+
+def start_error(output: str) -> str | None:
+    """Older versions exit with 0 after a failure. `timeout` is only a slow first frame."""
+    if re.search(r"^Status: (ok|timeout)\b", output, re.MULTILINE):
+        return None
+    errors = re.findall(r"^(?:Error: |[\w.]*Exception: |Security exception: )(.*)", output, re.M)
+    return errors[0].strip() if errors else output.strip() or "`am start` printed nothing"
+
+
+def started_package(output: str) -> str | None:
+    match = re.search(r"^Activity: ([\w.]+)/", output, re.MULTILINE)
+    return match[1] if match else None
+
+
+def parse_pids(output: str) -> list[int]:
+    return [int(word) for word in output.split() if word.isdecimal()]

@@ -1,0 +1,74 @@
+"""Text entry without installing a keyboard."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import time
+
+from pytest_mobsmoke.core.errors import DriverError
+from pytest_mobsmoke.devices.android.automation import Automation
+from pytest_mobsmoke.devices.android.link import Link
+from pytest_mobsmoke.devices.android.widgets import parse_nodes
+
+# With `instance` in the mask the server sets the text without first tapping the field again.
+_FOCUSED_BIT, _INSTANCE_BIT = 0x020000, 0x01000000
+FOCUSED = {
+    "mask": _FOCUSED_BIT | _INSTANCE_BIT,
+    "focused": True,
+    "instance": 0,
+    "childOrSibling": [],
+    "childOrSiblingSelector": [],
+}
+MOVE_END = 123
+PASTE_SECONDS = 0.3  # A paste is not acknowledged, and the app reads the clipboard later.
+
+
+def set_text(automation: Automation, text: str) -> None:
+    try:
+        accepted = automation.act("setText", FOCUSED, text)
+    except DriverError as error:
+        if error.reason == "not_found":
+            raise _no_focus() from None
+        raise
+    if not accepted:
+        raise DriverError("the focused element does not take text", reason="not_editable")
+
+
+def type_text(automation: Automation, link: Link, text: str) -> None:
+    focused = [node for node in parse_nodes(automation.dump()) if node.get("focused") == "true"]
+    if not focused:
+        raise _no_focus()
+    shown = focused[-1].get("text", "")
+    if shown in ("", focused[-1].get("hint")):  # An empty field gives its hint as its text.
+        set_text(automation, text)
+    elif focused[-1].get("password") != "true":
+        # The dump spells emoji as dots, so the text is asked for again.
+        set_text(automation, (automation.read("getText", FOCUSED) or "") + text)
+    else:
+        _append_unseen(automation, link, text)
+
+
+def _append_unseen(automation: Automation, link: Link, text: str) -> None:
+    """A password cannot be read back, so it cannot be replaced by a longer one."""
+    automation.act("pressKeyCode", MOVE_END)
+    if text.isascii() and text.isprintable():
+        # `input text` turns %s into a space, unless the two characters are sent apart.
+        pieces = re.split(r"(?<=%)(?=s)", text)
+        line = " && ".join(f"input text {shlex.quote(piece)}" for piece in pieces)
+        if link.shell(line).status:
+            raise DriverError(f"{link.serial} refused the typed text")
+        return
+    previous = automation.read("getClipboard") or ""
+    try:
+        automation.act("setClipboard", "", text)
+        automation.act("pasteClipboard")
+        time.sleep(link.settings.scaled(PASTE_SECONDS))
+    finally:
+        automation.act("setClipboard", "", previous)
+
+
+def _no_focus() -> DriverError:
+    return DriverError(
+        "no field has the focus", hint="Tap the field first, or use `fill`.", reason="no_focus"
+    )
