@@ -48,9 +48,11 @@ def select(
 
 def same_name(one: str, other: str) -> bool:
     """`iPhone 16` and `iphone_16` name the same device."""
-    return re.sub(r"[\W_]+", "_", one).strip("_").casefold() == (
-        re.sub(r"[\W_]+", "_", other).strip("_").casefold()
-    )
+    return _name_key(one) == _name_key(other)
+
+
+def _name_key(name: str) -> str:
+    return re.sub(r"[\s_()]+", "_", name).strip("_").casefold()
 
 
 def _wanted(settings: Settings, booted: Sequence[str], reserved: str | None) -> list[str]:

@@ -57,6 +57,11 @@ def names_reservation(settings: Settings) -> bool:
     """Whether the run says that it is inside one. Half a name is an error."""
     if not (settings.tenant or settings.run_id or settings.lease_id):
         return False
+    check_scope(settings)
+    return True
+
+
+def check_scope(settings: Settings) -> None:
     if not (settings.tenant and settings.run_id):
         raise UnauthorizedError(
             "a reservation needs both a tenant and a run id",
@@ -69,7 +74,6 @@ def names_reservation(settings: Settings) -> bool:
                 f"{name[:140]!r} is not a {noun}",
                 hint="Use up to 128 letters, digits, dots, underscores and hyphens.",
             )
-    return True
 
 
 def not_reserved(settings: Settings, what: str) -> UnauthorizedError:

@@ -1,0 +1,60 @@
+"""`mobsmoke devices`: what is there, and who holds it."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+from typing import Any
+
+from pytest_mobsmoke.cli.device_flags import add_scope_flags, settings_from
+from pytest_mobsmoke.cli.output import print_json
+from pytest_mobsmoke.core.text import one_line
+from pytest_mobsmoke.devices.device import Device
+from pytest_mobsmoke.devices.discovery import discover
+from pytest_mobsmoke.leases.holder import Holder
+from pytest_mobsmoke.leases.occupancy import holder_of
+
+
+def main(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="mobsmoke devices", description="List the devices in scope, and who holds them."
+    )
+    add_scope_flags(parser)
+    parser.add_argument("--json", action="store_true", help="Print JSON.")
+    arguments = parser.parse_args(argv)
+    found = [(device, holder_of(device)) for device in discover(settings_from(arguments))]
+    if arguments.json:
+        print_json({"success": True, "data": {"devices": [_as_json(*each) for each in found]}})
+    elif found:
+        header = ["name", "id", "platform", "kind", "status"]
+        print(_table([header, *(_as_row(*each) for each in found)]))
+    else:
+        print("No device was found. `mobsmoke doctor` says what is missing.")
+    return 0
+
+
+def _as_json(device: Device, holder: Holder | None) -> dict[str, Any]:
+    return {
+        "id": device.id,
+        "name": device.name,
+        "platform": device.platform,
+        "kind": device.kind,
+        "os_version": device.os_version,
+        "host": device.host,
+        "status": "held" if holder else "blocked" if device.blocked else "free",
+        "blocked": device.blocked,
+        "holder": holder and {"kind": holder.kind, **holder.to_record()},
+    }
+
+
+def _as_row(device: Device, holder: Holder | None) -> list[str]:
+    states = [holder and f"held by {holder}", device.blocked and f"blocked: {device.blocked}"]
+    status = "; ".join(state for state in states if state) or "free"
+    kind = "phone" if device.kind == "device" else device.kind
+    cells = (device.name, device.id, f"{device.platform} {device.os_version}", kind, status)
+    return [one_line(cell) for cell in cells]
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -1,0 +1,93 @@
+"""`mobsmoke lease`: keep a device for a tenant across commands and pytest runs."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from dataclasses import replace
+from typing import Any
+
+from pytest_mobsmoke.cli.device_flags import add_device_flags, settings_from
+from pytest_mobsmoke.cli.output import print_json
+from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.core.text import printable
+from pytest_mobsmoke.devices.device import Device
+from pytest_mobsmoke.devices.discovery import discover
+from pytest_mobsmoke.devices.selection import select
+from pytest_mobsmoke.leases import tenants
+from pytest_mobsmoke.leases.reservations import DEFAULT_TTL_MS, Reservation
+
+
+def main(argv: list[str]) -> int:
+    arguments = _parser().parse_args(argv)
+    # With a pool of one, `auto` means any emulator or simulator. Nothing is booted here.
+    settings = replace(settings_from(arguments, lease_wait=arguments.wait), pool=1, boot=())
+    tenants.check_request(settings, arguments.ttl_ms)
+    data: dict[str, Any]
+    if arguments.action == "allocate":
+        done = [tenants.allocate(_selected(settings), settings, arguments.ttl_ms, _say_waiting)]
+        data = {"lease": _as_json(done[0])}
+    else:
+        only = [device.id for device in _selected(settings)] if arguments.devices else []
+        if arguments.action == "heartbeat":
+            done = tenants.heartbeat(settings, arguments.ttl_ms, only)
+        else:
+            done = tenants.release(settings, only)
+        data = {"leases": [_as_json(each) for each in done]}
+    if arguments.json:
+        print_json({"success": True, "data": data})
+    else:
+        lines = [_as_line(arguments.action, each) for each in done]
+        print(printable("\n".join(lines) or "Nothing was reserved."))
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="mobsmoke lease",
+        description="Keep a device for a tenant's run until it is released or is no longer used.",
+    )
+    parser.add_argument("action", choices=("allocate", "heartbeat", "release"))
+    add_device_flags(parser)
+    parser.add_argument(
+        "--ttl-ms",
+        type=int,
+        metavar="MS",
+        help=f"How long it lasts after its last use. Default: {DEFAULT_TTL_MS}.",
+    )
+    parser.add_argument("--wait", metavar="SECONDS", help="How long to wait for a free device.")
+    parser.add_argument("--json", action="store_true", help="Print JSON.")
+    return parser
+
+
+def _selected(settings: Settings) -> list[Device]:
+    if devices := select(discover(settings), settings):
+        return devices
+    raise InvalidArgsError("the selection is `none`; name a device with --device")
+
+
+def _say_waiting(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def _as_json(reservation: Reservation) -> dict[str, Any]:
+    return {
+        "leaseId": reservation.lease_id,
+        "tenantId": reservation.tenant,
+        "runId": reservation.run_id,
+        "deviceId": reservation.device_id,
+        "createdAt": reservation.created_ms,
+        "heartbeatAt": reservation.renewed_ms,
+        "expiresAt": reservation.expires_ms,
+    }
+
+
+def _as_line(action: str, reservation: Reservation) -> str:
+    if action == "release":
+        return f"Released {reservation.device_id}."
+    return (
+        f"{reservation.device_id} is reserved for tenant {reservation.tenant}, "
+        f"run {reservation.run_id}, for {reservation.ttl_ms / 1000:g} s after its last use. "
+        f"Lease id: {reservation.lease_id}"
+    )
