@@ -53,9 +53,12 @@ def open_url(session: Session, url: str) -> None:
             _grant_permissions(session, active)
         session.watcher.before_launch(active)
     _expose_local_url(session, url)
+    # The app is not known until it runs. Counted as input, a crash on the way up is this test's.
+    with session.sending("move"):
+        handler = session.driver.apps.open_url(url, active_app=active)
     session.observer.reset()
-    if handler := session.driver.apps.open_url(url, active_app=active):
-        session.watcher.watch(handler)
+    if handler and handler != active:
+        session.watcher.before_launch(handler)
     session.app = handler or active
 
 
