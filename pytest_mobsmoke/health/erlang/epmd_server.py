@@ -42,7 +42,7 @@ class EpmdKeeper:
         self._stop_signal.close()
 
     def _bind(self) -> socket.socket | None:
-        # BSD and Windows let a loopback listener shadow a real epmd on all interfaces, so ask first.
+        # BSD and Windows would let our listener shadow a real epmd on all interfaces.
         if other := self._connect():
             other.close()
             return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from pytest_mobsmoke.core.deadline import Deadline
@@ -22,7 +23,7 @@ from pytest_mobsmoke.health.mob import diagnostics
 from pytest_mobsmoke.health.mob.diagnostics import RECEIPTS, RECEIPTS_KEPT, Receipts
 from pytest_mobsmoke.health.mob.finder import Address, NodeFinder
 from pytest_mobsmoke.health.mob.project import Project
-from pytest_mobsmoke.health.probe import Moment, Probe, ProbeUnreachableError, Reading, Span
+from pytest_mobsmoke.health.probe import Event, Moment, Probe, ProbeUnreachableError, Reading, Span
 
 if TYPE_CHECKING:
     from pytest_mobsmoke.devices.driver import Driver
@@ -52,7 +53,8 @@ class MobProbe(Probe):
         self._answered_at: float | None = None
         self._may_be_registering = True
         self._never_came = False
-        self._latest: Reading | None = None
+        self._process = ""
+        self._receipts = Receipts(0, False)
 
     def before_launch(self, app: str) -> None:
         if self._cookie:
@@ -177,12 +179,11 @@ class MobProbe(Probe):
             raise
         if not isinstance(health, dict) or not isinstance(health.get("stores"), dict):
             raise NodeError(f"Mob.Diag.health/0 returned {show(health)}")
-        earlier = Receipts(0, False, {})
-        if self._latest and self._latest.process == process:
-            earlier = self._latest.facts["receipts"]
-        facts = {"receipts": _read_receipts(node, health, earlier)}
-        self._latest = Reading((), diagnostics.counters_in(health), process, facts=facts)
-        return self._latest
+        earlier = self._receipts if process == self._process else Receipts(0, False)
+        self._receipts, errors = _read_receipts(node, health, earlier)
+        self._process = process
+        counters = diagnostics.counters_in(health)
+        return Reading(errors, counters, process, facts={"receipts": self._receipts})
 
 
 def _os_pid(node: Connection) -> str:
@@ -193,19 +194,23 @@ def _os_pid(node: Connection) -> str:
             raise NodeError(f"os.getpid/0 returned {show(other)}")
 
 
-def _read_receipts(node: Connection, health: dict[Any, Any], earlier: Receipts) -> Receipts:
+def _read_receipts(
+    node: Connection, health: dict[Any, Any], earlier: Receipts
+) -> tuple[Receipts, list[Event]]:
     """Fetch only the new rows, and none from an unused store, which asking would start."""
-    recorded, covers_taps = diagnostics.recorded_in(health), "listener" in health
+    recorded = diagnostics.recorded_in(health)
+    receipts = Receipts(recorded, "listener" in health, earlier.failed, earlier.unread)
     if recorded is None:
-        return Receipts(None, covers_taps, earlier.errors, earlier.unread)
-    new = recorded
-    if earlier.recorded is not None and earlier.recorded <= recorded and not earlier.unreadable:
-        new -= earlier.recorded
+        return receipts, []
+    known = 0 if earlier.unreadable else earlier.recorded or 0
+    new = recorded - known if recorded >= known else recorded
     try:
         rows = node.call(RECEIPTS, "recent", min(new + _EXTRA_ROWS, RECEIPTS_KEPT)) if new else []
-        if not isinstance(rows, list):
-            raise NodeError(f"recent/1 returned {show(rows)}")
-    except NodeError as error:
-        return Receipts(recorded, covers_taps, earlier.errors, earlier.unread, str(error))
-    errors = {**earlier.errors, **diagnostics.handler_errors(rows)}
-    return Receipts(recorded, covers_taps, errors, earlier.unread + max(0, new - RECEIPTS_KEPT))
+    except CallFailedError as error:
+        return replace(receipts, unreadable=str(error)), []
+    if not isinstance(rows, list):
+        return replace(receipts, unreadable=f"recent/1 returned {show(rows)}"), []
+    errors = diagnostics.handler_errors(rows)
+    unread = earlier.unread + max(0, new - RECEIPTS_KEPT)
+    fresh = [error for action, error in errors.items() if action not in earlier.failed]
+    return replace(receipts, failed=earlier.failed.union(errors), unread=unread), fresh

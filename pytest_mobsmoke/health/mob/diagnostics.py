@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from pytest_mobsmoke.core.records import Finding
 from pytest_mobsmoke.core.text import counted, one_line
 from pytest_mobsmoke.health.erlang.terms import show
-from pytest_mobsmoke.health.probe import Span
+from pytest_mobsmoke.health.probe import Event, Span
 
 RECEIPTS = "Elixir.Mob.Agent.Receipts"
 RECEIPTS_KEPT = 256
@@ -21,7 +21,7 @@ class Receipts:
 
     recorded: int | None  # None when the store is missing or stale.
     covers_taps: bool  # From mob 0.9.7, which also brought the listener.
-    errors: Mapping[str, Finding]  # By action id.
+    failed: frozenset[str] = frozenset()  # The ids of the actions whose errors were reported.
     unread: int = 0  # Those that were evicted between two readings.
     unreadable: str = ""  # Why the rows could not be fetched.
 
@@ -45,8 +45,8 @@ def recorded_in(health: dict[Any, Any]) -> int | None:
     return recorded if isinstance(recorded, int) else None
 
 
-def handler_errors(rows: list[Any]) -> dict[str, Finding]:
-    """The receipts that carry an error, oldest first."""
+def handler_errors(rows: list[Any]) -> dict[str, Event]:
+    """The receipts that carry an error, by action id and oldest first."""
     return {
         show(row.get("action_id")): _handler_error(row)
         for row in map(_map, reversed(rows))
@@ -56,8 +56,7 @@ def handler_errors(rows: list[Any]) -> dict[str, Finding]:
 
 def judge_receipts(before: Receipts | None, after: Receipts, span: Span) -> Iterator[Finding]:
     """`before` is None for a new BEAM."""
-    before = before or Receipts(0, after.covers_taps, {})
-    yield from (error for action, error in after.errors.items() if action not in before.errors)
+    before = before or Receipts(0, after.covers_taps)
     if after.unreadable:
         yield Finding("warning", "receipts", f"handler errors were not read: {after.unreadable}")
     if (unread := after.unread - before.unread) > 0:
@@ -72,7 +71,7 @@ def judge_receipts(before: Receipts | None, after: Receipts, span: Span) -> Iter
             yield Finding("note", "receipts", "no new receipts; taps leave them from mob 0.9.7")
 
 
-def _handler_error(row: dict[Any, Any]) -> Finding:
+def _handler_error(row: dict[Any, Any]) -> Event:
     # The event is left out, since it may hold what was typed.
     error = _map(row["error"])
     cause = _known(error, "exception") or _known(error, "kind") or "an error"
@@ -80,7 +79,7 @@ def _handler_error(row: dict[Any, Any]) -> Finding:
     details = [(key, _known(error, key)) for key in ("kind", "exception", "message", "at")]
     details += [(key, _known(row, key)) for key in ("screen", "handler", "stages", "action_id")]
     trace = "\n".join(f"{key}: {value}" for key, value in details if value)
-    return Finding("failure", "handler_error", one_line(f"{cause} in {handler}"), trace=trace)
+    return Event("handler_error", one_line(f"{cause} in {handler}"), trace=trace)
 
 
 def _known(fields: dict[Any, Any], key: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pytest_mobsmoke.core.settings import Settings
@@ -32,8 +33,11 @@ def _cookie(settings: Settings, project: Project | None) -> str:
 
 
 def _project(settings: Settings) -> Project | None:
-    if not (settings.root / "mix.exs").is_file():
-        return None
-    from pytest_mobsmoke.health.mob.project import find_project
+    # In a larger repository, the ini file may lie above the app.
+    for folder in (settings.root, Path.cwd()):
+        if (folder / "mix.exs").is_file():
+            from pytest_mobsmoke.health.mob.project import find_project
 
-    return find_project(settings.root)
+            if project := find_project(folder):
+                return project
+    return None

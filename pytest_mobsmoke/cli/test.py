@@ -1,0 +1,166 @@
+"""`mobsmoke test`: pytest on one folder's flows, with the flags of `mix mob.smoke`."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import glob
+import json
+import os
+import shlex
+import sys
+import tempfile
+from pathlib import Path
+
+from pytest_mobsmoke.cli.output import print_json
+from pytest_mobsmoke.core.configuration import load_settings
+from pytest_mobsmoke.core.errors import InvalidArgsError, MobError
+from pytest_mobsmoke.core.settings import OPTIONS, Settings, option_name
+from pytest_mobsmoke.health.mob.project import find_project
+
+_ARTIFACTS = Path("_build/mob_smoke")
+
+
+def main(argv: list[str]) -> int:
+    given, as_json = _parse(argv)
+    # pytest and its workers may print their arguments.
+    if cookies := given.pop("beam_cookie", None):
+        os.environ[OPTIONS["beam_cookie"].variables[0]] = cookies[-1]
+    settings = load_settings({name: _as_setting(name, values) for name, values in given.items()})
+    given = _defaults(settings) | given
+    flows = Path(given["flows"][-1]).expanduser().absolute()
+    arguments = [*_only_flows_in(flows), *_options(given)]
+    return _run_for_json(arguments, settings.json) if as_json else _run(arguments)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="mobsmoke test",
+        description="Run a folder's flows on the selected devices, and check the app's health.",
+        epilog="Every --mob-* option of the pytest plugin works here too.",
+        allow_abbrev=False,
+        argument_default=argparse.SUPPRESS,
+    )
+
+    def value(setting: str, flags: str, metavar: str, text: str) -> None:
+        parser.add_argument(
+            *flags.split(), dest=setting, action="append", metavar=metavar, help=text
+        )
+
+    def switch(setting: str, flag: str, meaning: str, text: str) -> None:
+        parser.add_argument(flag, dest=setting, action="append_const", const=meaning, help=text)
+
+    value("devices", "-d --device --only", "ID", "a serial, UDID or name; repeatable")
+    switch("groups", "--all-devices", "all", "every emulator and simulator")
+    switch("groups", "--all-physical", "physical", "every phone")
+    switch("platform", "--ios-only", "ios", "look for iOS devices only")
+    switch("platform", "--android-only", "android", "look for Android devices only")
+    value("flows", "--flows", "DIR", "the folder of flows (default: smoke)")
+    value("retries", "--retries", "N", "extra attempts, whatever the flow says (default: 0)")
+    value("artifacts", "--artifacts-dir", "DIR", f"where evidence goes (default: {_ARTIFACTS})")
+    value("junit", "--junit", "PATH", "write a JUnit file for each device")
+    switch("health", "--no-health", "off", "do not read the app's health")
+    switch("health", "--health", "on", argparse.SUPPRESS)
+    switch("fail_fast", "--fail-fast", "true", "stop a device at its first failure")
+    value("beam_cookie", "--cookie", "COOKIE", "the Mob app's cookie (default: the deployed one)")
+    switch("as_json", "--json", "true", "print the run as JSON, and the rest on stderr")
+    for name, option in OPTIONS.items():
+        if option.on_command_line and option.kind == "flag":
+            switch(name, option_name(name), "true", argparse.SUPPRESS)
+        elif option.on_command_line:
+            value(name, option_name(name), "VALUE", argparse.SUPPRESS)
+    return parser
+
+
+def _parse(argv: list[str]) -> tuple[dict[str, list[str]], bool]:
+    """Each setting's values, and whether to print JSON."""
+    known, unknown = _parser().parse_known_args(argv)
+    if unknown:
+        # Only an option's name is shown, since its value may be the cookie.
+        name = unknown[0].partition("=")[0]
+        raise InvalidArgsError(
+            f"unknown option {name}" if name.startswith("--") else "unexpected argument",
+            hint="Name the folder with --flows; `mobsmoke test --help` lists the options.",
+        )
+    given: dict[str, list[str]] = vars(known)
+    if len(set(given.get("platform", ()))) > 1:
+        raise InvalidArgsError("--ios-only and --android-only exclude each other")
+    if any(not entry.strip() for entry in given.get("devices", ())):
+        raise InvalidArgsError("--device is empty; give a serial, UDID or name")
+    if groups := given.pop("groups", None):
+        given.setdefault("devices", groups)  # Named devices win.
+    return given, bool(given.pop("as_json", None))
+
+
+def _as_setting(name: str, values: list[str]) -> list[str] | str:
+    return values if OPTIONS[name].kind in ("words", "lines", "paths") else values[-1]
+
+
+def _defaults(settings: Settings) -> dict[str, list[str]]:
+    """Those of `mix mob.smoke`, wherever the ini file has set nothing else."""
+
+    def folder(configured: Path, plugin_default: Path, default: Path) -> list[str]:
+        return [str(default if configured == settings.root / plugin_default else configured)]
+
+    defaults = {
+        "devices": list(settings.devices) or ["auto"],
+        "flows": folder(settings.flows, Settings.flows, Settings.flows),
+        "artifacts": folder(settings.artifacts, Settings.artifacts, _ARTIFACTS),
+        "retries": [str(settings.retries or 0)],
+    }
+    project = find_project(Path.cwd())
+    if project and not settings.platform and len(project.platforms) == 1:
+        defaults["platform"] = project.platforms
+    return defaults
+
+
+def _only_flows_in(folder: Path) -> list[str]:
+    entries = sorted(folder.iterdir()) if folder.is_dir() else []
+    others = [
+        entry
+        for entry in entries
+        if entry.suffix != ".ad" or entry.name.startswith(("_", ".")) or entry.is_dir()
+    ]
+    if len(others) == len(entries):
+        raise InvalidArgsError(
+            f"no .ad flows in {folder}",
+            hint="Name another folder with --flows, or record one:"
+            " mobsmoke open APP --save-script smoke/first.ad",
+        )
+    # Named as a path, the folder would excuse a selected device that runs nothing.
+    return [
+        f"--rootdir={Path.cwd()}",
+        f"--override-ini=testpaths={shlex.quote(glob.escape(str(folder)))}",
+        *(f"--ignore={entry}" for entry in others),
+    ]
+
+
+def _options(given: dict[str, list[str]]) -> list[str]:
+    return [
+        option_name(name) if OPTIONS[name].kind == "flag" else f"{option_name(name)}={value}"
+        for name, values in given.items()
+        for value in values
+    ]
+
+
+def _run(arguments: list[str]) -> int:
+    import pytest
+
+    # The project gets no cache folder. Flows have no asserts to rewrite.
+    fixed = ["-p", "mobsmoke", "-p", "no:cacheprovider", "--assert=plain"]
+    return int(pytest.main([*fixed, *arguments]))
+
+
+def _run_for_json(arguments: list[str], copy: Path | None) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "run.json")
+        with contextlib.redirect_stdout(sys.stderr):
+            status = _run([*arguments, f"--mob-json={report}"])
+        if not report.is_file():
+            raise MobError("the run did not start", hint="The reason is on stderr.")
+        text = report.read_text(encoding="utf-8")
+    if copy:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_text(text, encoding="utf-8")
+    print_json(json.loads(text))
+    return status
