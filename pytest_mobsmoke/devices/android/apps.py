@@ -8,7 +8,6 @@ import shlex
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from pytest_mobsmoke.core.errors import AppNotInstalledError, DriverError, InvalidArgsError
 from pytest_mobsmoke.core.text import did_you_mean, one_line
@@ -157,8 +156,6 @@ class AndroidApps:
         return self._link.shell(line, self._link.deadline(LAUNCH_SECONDS)).text
 
     def _view(self, url: str, rest: str, app: str | None) -> str:
-        if port := _loopback_port(url):
-            self._tunnels.reverse(port, port)
         output = self._start(f"-a android.intent.action.VIEW -d {shlex.quote(url)} {rest}")
         if error := activities.start_error(output):
             if app and app not in self.installed():
@@ -194,14 +191,6 @@ class AndroidApps:
             f"{one_line(app)} is not installed on {self._link.serial}",
             hint=did_you_mean(app, self.installed()) or "Install it, or pass --mob-install=PATH.",
         )
-
-
-def _loopback_port(url: str) -> int | None:
-    try:
-        parts = urlsplit(url)
-        return parts.port if parts.hostname in _LOOPBACK else None
-    except ValueError:
-        return None
 
 
 def _broadcast(app: str, payload: str) -> list[str]:

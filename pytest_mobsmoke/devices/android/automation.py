@@ -22,6 +22,7 @@ from pytest_mobsmoke.devices.android.link import BOOT_ID, Link, gist, retry_read
 from pytest_mobsmoke.devices.android.process import DeviceProcess
 from pytest_mobsmoke.devices.android.wire import ProtocolError, Wire
 from pytest_mobsmoke.devices.ledger import Ledger
+from pytest_mobsmoke.screen.android import DUMP_DEPTH
 
 PORT = 9008
 JAR = "/data/local/tmp/u2.jar"
@@ -29,7 +30,6 @@ CALL_SECONDS = 20.0  # A dump waits 5 s for each window of a frozen app.
 START_SECONDS = 30.0
 # The server drops a connection that is idle for 5 s. An action must not race with that.
 IDLE_SECONDS = 2.0
-MAX_DEPTH = 256
 _SERVE = f"CLASSPATH={JAR} exec app_process / com.wetest.uia2.Main -p {PORT}"
 # After these the server still answers, but will never work again.
 _FATAL = ("UiAutomation not connected", "DeadObjectException", "DeadSystem")
@@ -86,7 +86,7 @@ class Automation:
         return self._call(method, params, deadline)
 
     def dump(self) -> str:
-        xml = self.read("dumpWindowHierarchy", False, MAX_DEPTH)
+        xml = self.read("dumpWindowHierarchy", False, DUMP_DEPTH)
         if not isinstance(xml, str):
             raise DriverError(f"{self._link.serial} returned no UI tree")
         return xml

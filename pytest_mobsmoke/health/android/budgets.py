@@ -1,0 +1,93 @@
+"""Memory and jank, each against its budget for one test."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from pytest_mobsmoke.core.records import Finding
+from pytest_mobsmoke.devices.android.apps import package
+from pytest_mobsmoke.devices.android.link import Link
+from pytest_mobsmoke.health.probe import Moment, Probe, ProbeUnreachableError, Reading, Span
+
+MIN_FRAMES = 60  # With fewer, the first frames of a screen decide the percentage.
+
+
+class Frames(NamedTuple):
+    total: int
+    janky: int
+
+
+def parse_memory_kb(output: str) -> int | None:
+    match = re.search(r"TOTAL PSS: +(\d+)", output) or re.search(r"^ *TOTAL +(\d+)", output, re.M)
+    return int(match[1]) if match else None
+
+
+def parse_frames(output: str) -> Frames | None:
+    match = re.search(r"Total frames rendered: (\d+)\s+Janky frames: (\d+)", output)
+    return Frames(int(match[1]), int(match[2])) if match else None
+
+
+class _BudgetProbe(Probe):
+    """Reads one `dumpsys` service about the app that the test used last."""
+
+    timeout = 20.0
+    service = ""
+
+    def __init__(self, link: Link, budget: float) -> None:
+        self._link = link
+        self._budget = budget
+
+    def parse(self, output: str) -> Any:
+        raise NotImplementedError
+
+    def read(self, moment: Moment) -> Reading:
+        if not moment.apps:
+            return Reading(running=False)
+        app = package(moment.apps[-1])
+        output = self._link.read(f"dumpsys {self.service} {app}", moment.deadline).text
+        if "No process found" in output:
+            return Reading(running=False)
+        process = re.search(r"pid (\d+) \[", output)
+        value = self.parse(output)
+        if process is None or value is None:
+            raise ProbeUnreachableError(f"`dumpsys {self.service}` gave no figures for {app}")
+        return Reading(process=process[1], facts={"app": app, "value": value})
+
+
+class MemoryProbe(_BudgetProbe):
+    name = "memory"
+    service = "meminfo"
+
+    def parse(self, output: str) -> int | None:
+        return parse_memory_kb(output)
+
+    def compare(self, before: Reading | None, after: Reading, span: Span) -> Iterator[Finding]:
+        app, now = after.facts["app"], after.facts["value"] / 1024
+        earlier = before.facts["value"] / 1024 if before else 0
+        if now - earlier > self._budget:
+            since = f"from {earlier:.1f} to {now:.1f} MB" if before else "since the app started"
+            message = f"memory grew by {now - earlier:.1f} MB, {since}; "
+            yield Finding("failure", "memory", f"{message}the budget is {self._budget:g}", app=app)
+
+
+class JankProbe(_BudgetProbe):
+    name = "jank"
+    service = "gfxinfo"
+
+    def parse(self, output: str) -> Frames | None:
+        return parse_frames(output)
+
+    def compare(self, before: Reading | None, after: Reading, span: Span) -> Iterator[Finding]:
+        app, now = after.facts["app"], after.facts["value"]
+        earlier = before.facts["value"] if before else Frames(0, 0)
+        if now.total < earlier.total:  # Someone reset the counters.
+            earlier = Frames(0, 0)
+        total, janky = now.total - earlier.total, now.janky - earlier.janky
+        if total < MIN_FRAMES:
+            if span.had_input:
+                yield Finding("note", "jank", f"{total} frames are too few to judge jank", app=app)
+        elif (percent := 100 * janky / total) > self._budget:
+            message = f"{percent:.1f}% of {total} frames were janky; the budget is {self._budget:g}"
+            yield Finding("failure", "jank", message, app=app)

@@ -1,0 +1,197 @@
+"""The crash probe: crashes, freezes and deaths of the watched apps since its previous reading."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+
+from pytest_mobsmoke.core.deadline import Deadline
+from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.core.text import one_line
+from pytest_mobsmoke.devices.android.apps import is_package
+from pytest_mobsmoke.devices.android.driver import AndroidDriver
+from pytest_mobsmoke.health.android.exit_info import explain_end
+from pytest_mobsmoke.health.android.journal import Journal, Sign
+from pytest_mobsmoke.health.android.red_box import red_box_message
+from pytest_mobsmoke.health.android.vitals import VitalsReader
+from pytest_mobsmoke.health.probe import Event, Moment, Probe, ProbeUnreachableError, Reading
+
+ANR_SECONDS = 5.0
+TRACE_SECONDS = 5.0  # A native crash is reported up to 4 s after its signal.
+LOG_LAG_SECONDS = 1.0  # Between a process coming or going and the line that says so.
+SLOW_START_SECONDS = 30.0
+REREAD_SECONDS = 0.1
+_FATAL = ("crash", "native_crash", "anr")
+_WARNINGS = ("flutter_exception", "console_error")
+
+
+class CrashProbe(Probe):
+    name = "android"
+    need = "crash"
+
+    def __init__(self, driver: AndroidDriver, settings: Settings) -> None:
+        # The system takes 2 s to give up on each activity, whatever the scale.
+        self.timeout = 60.0 / min(1.0, settings.timeout_scale)
+        self._driver = driver
+        self._settings = settings
+        self._reader = VitalsReader(driver.link)
+        self._journal = Journal()
+        self._begun = False
+        self._pids: dict[str, int | None] = {}  # At the latest request; None: not running.
+        self._vanished: dict[int, str] = {}  # Main processes whose end the log has yet to tell.
+        self._unannounced: set[int] = set()  # And those whose start it has yet to tell.
+        self._lost_lines = False
+        self._touched: dict[str, int | None] = {}  # Each app's pid when it last had input.
+        self._reported: set[tuple[str, int | None]] = set()  # In this test: kind and pid.
+        self._script_errors: dict[str, Sign] = {}  # In this test, and not yet seen on screen.
+
+    def read(self, moment: Moment) -> Reading:
+        apps = [app for app in moment.apps if is_package(app)]
+        if len(apps) < len(moment.apps):
+            raise ProbeUnreachableError(f"not all of {moment.apps} are Android package names")
+        started = time.monotonic()
+        silent = self._request(apps, moment.deadline, ask_main_thread=moment.phase == "closing")
+        if moment.had_input:
+            self._touched |= self._pids
+        if silent:
+            self._await_main_thread(silent, started, moment)
+        self._await_log(apps, moment.deadline)
+        self._explain_vanished(moment.deadline)
+        events = self._take_events(apps)
+        events += self._find_red_boxes()
+        lost_lines, self._lost_lines = self._lost_lines, False
+        if moment.phase == "before":
+            self._journal.clear()
+            self._reported.clear()
+            self._script_errors.clear()
+        # With no app watched yet, a test may still come to watch one that has already crashed.
+        matters = bool(apps) or moment.phase != "before"
+        if lost_lines and matters and not any(event.kind in _FATAL for event in events):
+            raise ProbeUnreachableError(
+                "the device's log lost lines (it overflowed, was cleared or is turned off); "
+                "enlarge it with `adb logcat -b all -G 16M`"
+            )
+        return Reading(events, pids={app: pid for app in apps if (pid := self._pids[app])})
+
+    def _request(
+        self, apps: Sequence[str], deadline: Deadline, *, ask_main_thread: bool = False
+    ) -> str | None:
+        vitals = self._reader.read(apps, deadline, ask_main_thread=ask_main_thread)
+        self._journal.add(vitals.lines)
+        if not self._begun:  # All of that is from before our time.
+            self._journal.clear()
+            self._begun = True
+        self._lost_lines |= vitals.overflowed
+        self._pids = {app: self._follow(app, pids) for app, pids in vitals.pids.items()}
+        for sign in self._journal.signs:
+            if sign.kind == "died":
+                self._vanished.pop(sign.pid or 0, None)
+        self._unannounced -= set(self._journal.started)
+        return vitals.silent
+
+    def _follow(self, app: str, pids: list[int]) -> int | None:
+        """The main process among those with the app's name, which forked children share."""
+        previous = self._pids.get(app)
+        logged = [pid for pid in reversed(self._journal.started) if pid in pids]
+        current = logged[0] if logged else previous if previous in pids else min(pids, default=None)
+        if previous and previous not in pids and ("died", previous) not in self._reported:
+            self._vanished[previous] = app
+        if current and current != previous:
+            self._journal.note_process(current, app)
+            if app in self._pids and not logged:
+                self._unannounced.add(current)
+        return current
+
+    def _await_main_thread(self, app: str, silent_since: float, moment: Moment) -> None:
+        pid = self._pids[app]
+        limit = self._settings.scaled(ANR_SECONDS)
+        while pid and self._pids[app] == pid and not self._has_failed(pid):
+            if time.monotonic() - silent_since >= limit:
+                message = f"its main thread did not answer for {limit:g} s"
+                kind = "slow_start" if self._is_starting(app, moment) else "anr"
+                self._journal.signs.append(Sign(kind, pid, app, message))
+                return
+            time.sleep(REREAD_SECONDS)
+            if self._request(moment.apps, moment.deadline, ask_main_thread=True) != app:
+                return
+
+    def _is_starting(self, app: str, moment: Moment) -> bool:
+        if moment.launched_at is None or self._touched.get(app) == self._pids[app]:
+            return False
+        return time.monotonic() - moment.launched_at < self._settings.scaled(SLOW_START_SECONDS)
+
+    def _has_failed(self, pid: int) -> bool:
+        """A crashed process is silent too, behind its dialog or while its stack is dumped."""
+        logged = {(sign.kind, sign.pid) for sign in self._journal.signs} | self._reported
+        return any((kind, pid) in logged for kind in _FATAL)
+
+    def _await_log(self, apps: Sequence[str], deadline: Deadline) -> None:
+        """A sound test never waits here."""
+        lag = Deadline(self._settings.scaled(LOG_LAG_SECONDS))
+        trace = Deadline(self._settings.scaled(TRACE_SECONDS))
+        while True:
+            tracing = any(
+                not sign.complete and self._app_of(sign, apps) for sign in self._journal.signs
+            )
+            lagging = self._vanished or self._unannounced
+            if not ((tracing and not trace.expired) or (lagging and not lag.expired)):
+                break
+            time.sleep(REREAD_SECONDS)
+            self._request(apps, deadline)
+        self._lost_lines |= bool(self._unannounced)
+        self._unannounced.clear()
+
+    def _explain_vanished(self, deadline: Deadline) -> None:
+        for pid, app in list(self._vanished.items()):
+            output = self._driver.link.read(f"dumpsys activity exit-info {app}", deadline).text
+            if not self._has_failed(pid):
+                self._journal.signs.append(explain_end(output, app, pid))
+            del self._vanished[pid]
+
+    def _app_of(self, sign: Sign, apps: Sequence[str]) -> str | None:
+        process = self._journal.process_of(sign)
+        # A secondary process, such as `app:remote`, can crash, but is meant to come and go.
+        app = process if sign.kind == "died" else process.partition(":")[0]
+        return app if app in apps else None
+
+    def _take_events(self, apps: Sequence[str]) -> list[Event]:
+        """Other apps' signs are kept until the test ends, since it may yet watch them."""
+        events, kept = [], []
+        for sign in self._journal.signs:
+            if (app := self._app_of(sign, apps)) is None:
+                kept.append(sign)
+            elif (sign.kind, sign.pid) not in self._reported:
+                self._reported.add((sign.kind, sign.pid))
+                events.append(_event(sign, app))
+                if sign.kind == "console_error":
+                    self._script_errors[app] = sign
+        self._journal.signs = kept
+        return events
+
+    def _find_red_boxes(self) -> list[Event]:
+        """Costs a capture, but only in a test in which a script has logged an error."""
+        if not (self._script_errors and self._driver.automation.active):
+            return []
+        xml = self._driver.automation.dump()
+        for app, sign in self._script_errors.items():
+            if message := red_box_message(xml, app):
+                self._journal.signs.append(Sign("script_error", sign.pid, app, message, sign.trace))
+        return self._take_events(list(self._script_errors))
+
+
+def _event(sign: Sign, app: str) -> Event:
+    message = one_line(sign.message) or "no message"
+    if sign.kind == "died":
+        message = f"{app} {message}" + ("" if sign.foreground else " in the background")
+    elif sign.process not in ("", app):
+        message = f"{message} (in {one_line(sign.process)})"
+    return Event(
+        sign.kind,
+        message,
+        "note" if sign.kind == "slow_start" else "warning" if sign.kind in _WARNINGS else "failure",
+        app,
+        sign.pid,
+        "\n".join(sign.trace),
+        sign.foreground,
+        sign.maybe_requested,
+    )
