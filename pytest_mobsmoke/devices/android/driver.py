@@ -7,7 +7,12 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from pytest_mobsmoke.core.errors import DeviceBlockedError, DeviceLostError, DriverError
+from pytest_mobsmoke.core.errors import (
+    DeviceBlockedError,
+    DeviceLostError,
+    DriverError,
+    InvalidArgsError,
+)
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.devices.android import keyboard, power, touch
 from pytest_mobsmoke.devices.android.adb import AdbServer
@@ -71,7 +76,10 @@ class AndroidDriver:
         self.link.boot_id = ""
 
     def capture(self) -> Screen:
-        return parse_android(self.automation.dump())
+        try:
+            return parse_android(self.automation.dump())
+        except InvalidArgsError as error:  # Here the fault is the device's, and may pass.
+            raise DriverError(error.message) from error
 
     def screenshot(self) -> bytes:
         deadline = self.link.deadline()

@@ -111,14 +111,14 @@ class Link:
     def read(self, line: str, deadline: Deadline | None = None) -> ShellResult:
         """For a command that changes nothing, and so may be sent again."""
         limit = deadline or self.deadline()
-        return retry_read(lambda: self.shell(line, limit), limit)
+        return _read_text(lambda: self.shell(line, limit), lambda result: result.text, limit)
 
     def read_many(
         self, commands: Mapping[str, str], deadline: Deadline | None = None
     ) -> dict[str, str]:
         """The output of several commands, by name, for the price of one request."""
         limit = deadline or self.deadline()
-        return retry_read(lambda: self.batch(commands, limit), limit)
+        return _read_text(lambda: self.batch(commands, limit), lambda t: "".join(t.values()), limit)
 
     def batch(self, commands: Mapping[str, str], deadline: Deadline) -> dict[str, str]:
         line = "".join(f"echo @@{name}; {command}; " for name, command in commands.items())
@@ -178,6 +178,12 @@ def retry_read(read: Callable[[], T], deadline: Deadline) -> T:
             if deadline.expired:
                 raise
     return read()
+
+
+def _read_text(read: Callable[[], T], text: Callable[[T], str], deadline: Deadline) -> T:
+    """adb has no checksum. A reply that is not UTF-8 may be damaged, and is asked for again."""
+    reply = retry_read(read, deadline)
+    return retry_read(read, deadline) if "\ufffd" in text(reply) else reply
 
 
 def read_frame(wire: Wire) -> tuple[int, bytes]:

@@ -81,7 +81,7 @@ class AndroidSystem:
 
     def stop_recording(self, path: Path) -> None:
         self._recorder.stop(SIGINT)  # Any harsher signal leaves a file without its index.
-        video = self._link.read(f"cat {VIDEO}", self._link.deadline(120))
+        video = self._link.shell(f"cat {VIDEO}", self._link.deadline(120))
         if video.status or not video.out:
             raise DriverError(f"no video was recorded: {gist(self._recorder.output)}")
         path.write_bytes(video.out)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from typing import NamedTuple
-from xml.etree import ElementTree
 
-from pytest_mobsmoke.core.errors import DriverError
+from pytest_mobsmoke.core.errors import DriverError, InvalidArgsError
+from pytest_mobsmoke.screen.document import read_document
 from pytest_mobsmoke.screen.geometry import Point
 
 _PERMISSIONS = r"[\w.]+\.(?:permissioncontroller|packageinstaller):id/"
@@ -21,9 +21,9 @@ class Dialog(NamedTuple):
 
 def parse_nodes(xml: str) -> list[dict[str, str]]:
     try:
-        return [node.attrib for node in ElementTree.fromstring(xml).iter("node")]
-    except ElementTree.ParseError as error:
-        raise DriverError(f"the UI tree could not be read: {error}") from error
+        return [node.attrib for node in read_document(xml).iter("node")]
+    except InvalidArgsError as error:
+        raise DriverError(error.message) from error
 
 
 def find_dialog(xml: str) -> Dialog | None:

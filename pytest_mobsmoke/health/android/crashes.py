@@ -49,12 +49,11 @@ class CrashProbe(Probe):
         apps = [app for app in moment.apps if is_package(app)]
         if len(apps) < len(moment.apps):
             raise ProbeUnreachableError(f"not all of {moment.apps} are Android package names")
-        started = time.monotonic()
-        silent = self._request(apps, moment.deadline, ask_main_thread=moment.phase == "closing")
+        silence = self._request(apps, moment.deadline, ask_main_thread=moment.phase == "closing")
         if moment.had_input:
             self._touched |= self._pids
-        if silent:
-            self._await_main_thread(silent, started, moment)
+        for app in apps:
+            self._await_main_thread(app, silence[app], moment)
         self._await_log(apps, moment.deadline)
         self._explain_vanished(moment.deadline)
         events = self._take_events(apps)
@@ -75,7 +74,7 @@ class CrashProbe(Probe):
 
     def _request(
         self, apps: Sequence[str], deadline: Deadline, *, ask_main_thread: bool = False
-    ) -> str | None:
+    ) -> dict[str, float]:
         vitals = self._reader.read(apps, deadline, ask_main_thread=ask_main_thread)
         self._journal.add(vitals.lines)
         if not self._begun:  # All of that is from before our time.
@@ -83,37 +82,37 @@ class CrashProbe(Probe):
             self._begun = True
         self._lost_lines |= vitals.overflowed
         self._pids = {app: self._follow(app, pids) for app, pids in vitals.pids.items()}
-        for sign in self._journal.signs:
-            if sign.kind == "died":
-                self._vanished.pop(sign.pid or 0, None)
-        self._unannounced -= set(self._journal.started)
-        return vitals.silent
+        ended, started = self._journal.ended, self._journal.started
+        self._vanished = {pid: app for pid, app in self._vanished.items() if pid not in ended}
+        self._unannounced = {pid for pid in self._unannounced if pid not in started}
+        return vitals.silence
 
     def _follow(self, app: str, pids: list[int]) -> int | None:
         """The main process among those with the app's name, which forked children share."""
         previous = self._pids.get(app)
+        pids = [pid for pid in pids if pid not in self._journal.ended]  # Logged before it goes.
         logged = [pid for pid in reversed(self._journal.started) if pid in pids]
         current = logged[0] if logged else previous if previous in pids else min(pids, default=None)
-        if previous and previous not in pids and ("died", previous) not in self._reported:
+        if previous and previous not in pids:
             self._vanished[previous] = app
         if current and current != previous:
             self._journal.note_process(current, app)
-            if app in self._pids and not logged:
+            if app in self._pids and not logged and previous not in self._journal.ended:
                 self._unannounced.add(current)
         return current
 
-    def _await_main_thread(self, app: str, silent_since: float, moment: Moment) -> None:
+    def _await_main_thread(self, app: str, silence: float, moment: Moment) -> None:
+        """Only time spent asking counts, so a slow shell cannot make a hiccup look like more."""
         pid = self._pids[app]
         limit = self._settings.scaled(ANR_SECONDS)
-        while pid and self._pids[app] == pid and not self._has_failed(pid):
-            if time.monotonic() - silent_since >= limit:
+        while silence and pid and self._pids[app] == pid and not self._has_failed(pid):
+            if silence >= limit:
                 message = f"its main thread did not answer for {limit:g} s"
                 kind = "slow_start" if self._is_starting(app, moment) else "anr"
                 self._journal.signs.append(Sign(kind, pid, app, message))
                 return
-            time.sleep(REREAD_SECONDS)
-            if self._request(moment.apps, moment.deadline, ask_main_thread=True) != app:
-                return
+            more = self._request(moment.apps, moment.deadline, ask_main_thread=True)[app]
+            silence = silence + more if more else 0
 
     def _is_starting(self, app: str, moment: Moment) -> bool:
         if moment.launched_at is None or self._touched.get(app) == self._pids[app]:

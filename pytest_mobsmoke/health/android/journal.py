@@ -44,6 +44,7 @@ class Journal:
         self.signs: list[Sign] = []  # The caller takes out those that it has dealt with.
         self.names: dict[int, str] = {}  # Oldest first.
         self.started: deque[int] = deque(maxlen=MAX_PROCESSES)
+        self.ended: deque[int] = deque(maxlen=MAX_PROCESSES)
         self._open: dict[tuple[int, int, str], Sign] = {}  # By the thread and tag that write it.
         self._preambles: dict[int, list[str]] = {}
         self._readers: dict[str, Callable[[LogLine], None]] = {
@@ -89,8 +90,11 @@ class Journal:
 
     def _start(self, line: LogLine) -> None:
         if match := _START.match(line.message):
-            self.note_process(int(match[1]), match[2])
-            self.started.append(int(match[1]))
+            pid = int(match[1])
+            self.note_process(pid, match[2])
+            self.started.append(pid)
+            if pid in self.ended:  # The number is in use again.
+                self.ended.remove(pid)
 
     def _crash(self, line: LogLine) -> None:
         if not (match := _CRASH.match(line.message)):
@@ -98,7 +102,8 @@ class Journal:
         pid, process, kind, detail = match.groups()
         detail = _CRASH_TAIL.sub("", detail)
         if kind == "Native crash":  # The pid is system_server's.
-            known = (each for each in reversed(self.names) if self.names[each] == process)
+            named = (each for each in reversed(self.names) if self.names[each] == process)
+            known = (each for each in named if each not in self.ended)
             sign = self._sign("native_crash", next(known, None), process)
             sign.message, sign.complete = sign.message or detail, True
         else:
@@ -115,6 +120,8 @@ class Journal:
             return
         pid, process = int(match[1]), match[2]
         self.note_process(pid, process)
+        if pid not in self.ended:
+            self.ended.append(pid)
         for sign in self.signs:
             if sign.pid is None and sign.process == process:
                 sign.pid = pid

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.core.errors import DriverError
-from pytest_mobsmoke.devices.android.activities import RESUMED, parse_pids, resumed_package
+from pytest_mobsmoke.devices.android.activities import RESUMED, parse_pids
 from pytest_mobsmoke.devices.android.link import BOOT_ID, Link, gist, retry_read
 from pytest_mobsmoke.health.android.logcat import LogLine, entries, parse_line
 
@@ -17,6 +17,7 @@ from pytest_mobsmoke.health.android.logcat import LogLine, entries, parse_line
 CLOCK_NOISE_SECONDS = 2
 OVERLAP_SECONDS = 4
 MAX_REMEMBERED_LINES = 100_000
+DUMP_PATIENCE_SECONDS = 2.0  # How long the system waits for each activity to dump itself.
 
 _DUMP = "-d -v threadtime -v epoch"
 _SYSTEM_TAGS = (
@@ -33,7 +34,7 @@ _SCRIPT_TAGS = (
 class Vitals:
     lines: list[LogLine]  # Each is given once.
     pids: dict[str, list[int]]
-    silent: str | None  # The app in front, if its main thread did not answer.
+    silence: dict[str, float]  # Seconds for which the main thread was asked in vain.
     overflowed: bool  # Lines may have been dropped since the previous request.
 
 
@@ -49,6 +50,7 @@ class VitalsReader:
         self._link = link
         self._cursor: _Cursor | None = None
         self._seen: dict[int, None] = {}  # Hashes of lines, the latest seen last.
+        self._doubted: set[int] = set()
 
     def read(self, apps: Sequence[str], deadline: Deadline, *, ask_main_thread: bool) -> Vitals:
         return retry_read(lambda: self._read(apps, deadline, ask_main_thread), deadline)
@@ -63,12 +65,22 @@ class VitalsReader:
         if previous and jump < 0:  # New lines may now carry times from before the cursor.
             found |= self._link.batch(_log_commands((since or 0) + jump), deadline)
         texts = entries(found["system"]) + entries(found.get("scripts", ""))
+        self._refuse_garbled("\n".join(found.values()))
         lines = [self._parse(text) for text in texts if hash(text) not in self._seen]
         pids = {app: self._parse_pids(found[f"pids{index}"]) for index, app in enumerate(apps)}
         self._cursor = cursor
         self._remember(texts)
         overflowed = previous is not None and _overflowed(previous, cursor, jump)
-        return Vitals(lines, pids, _silent_app(apps, found), overflowed)
+        silence = {app: _silence(app, found.get(f"main{n}", "")) for n, app in enumerate(apps)}
+        return Vitals(lines, pids, silence, overflowed)
+
+    def _refuse_garbled(self, output: str) -> None:
+        """Apps may log any bytes, so a line that is not UTF-8 is believed at its second sight."""
+        odd = {hash(text) for text in entries(output) if "\ufffd" in text}
+        new = {key for key in odd if key not in self._seen} - self._doubted
+        self._doubted = odd
+        if new:
+            raise DriverError(f"the log of {self._link.serial} arrived garbled")
 
     def _parse_cursor(self, found: Mapping[str, str]) -> _Cursor:
         clock = re.fullmatch(r"(\S+)\n(\d+\.\d+) \S+\n(\d+)", found["clock"])
@@ -101,8 +113,8 @@ def _commands(apps: Sequence[str], since: int | None, ask_main_thread: bool) -> 
     """In this order, whatever ends a process during one command shows in the next."""
     commands = {"clock": f"cat {BOOT_ID} /proc/uptime; date +%s"}
     for index, app in enumerate(apps if ask_main_thread else ()):
-        # An activity dumps itself on its main thread, and the system gives it 2 s. An app in
-        # the background may have been frozen by the system, so only the one in front is asked.
+        # An activity dumps itself on its main thread. The system may have frozen an app in the
+        # background, so only the one in front is asked.
         commands[f"main{index}"] = (
             f"{RESUMED} | grep -F ' {app}/' && "
             f"dumpsys activity {app}/ | grep -E 'ACTIVITY |Failure while dumping'"
@@ -132,13 +144,7 @@ def _overflowed(previous: _Cursor, cursor: _Cursor, jump: int) -> bool:
     return cursor.oldest is None or float(cursor.oldest.time) >= previous.clock + min(0, jump)
 
 
-def _silent_app(apps: Sequence[str], found: Mapping[str, str]) -> str | None:
-    for index, app in enumerate(apps):
-        output = found.get(f"main{index}", "")
-        if resumed_package(output) != app:
-            continue
-        # The name is matched anywhere in a component's, so other apps may be listed too.
-        for activity in output.split("ACTIVITY ")[1:]:
-            if activity.startswith(f"{app}/") and "Timeout" in activity.partition("\n")[2]:
-                return app
-    return None
+def _silence(app: str, output: str) -> float:
+    # The name is matched anywhere in a component's, so other apps may be listed too.
+    own = [text for text in output.split("ACTIVITY ")[1:] if text.startswith(f"{app}/")]
+    return DUMP_PATIENCE_SECONDS * sum("IOException: Timeout" in text for text in own)
