@@ -50,10 +50,10 @@ def compiled_stand_in():
 class Beam:
     """It has no node until `listen`, which needs an epmd on ERL_EPMD_PORT."""
 
-    def __init__(self, version="0.9.7", code=None):
+    def __init__(self, version="0.9.7"):
         flags = f"{_FRUGAL} {_QUIET} {_LOOPBACK_ONLY} -setcookie {COOKIE}".split()
         self.process = subprocess.Popen(
-            ["erl", *flags, "-pa", code or compiled_stand_in(), "-s", "app", "main"],
+            ["erl", *flags, "-pa", compiled_stand_in(), "-s", "app", "main"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
@@ -62,8 +62,8 @@ class Beam:
         self.port = 0
         self.do(f"app:set(version, {{{version.replace('.', ',')}}})")
         if version < "0.9.5":
-            self.do("code:load_file('Elixir.Mob.Agent.Receipts')")
-            self.do("code:del_path(filename:dirname(code:which(app)))")
+            hidden = "filename:dirname(code:which(app))"
+            self.do(f"code:set_path([Path || Path <- code:get_path(), Path =/= {hidden}])")
 
     def do(self, expression):
         """Evaluate Erlang in the BEAM, through its standard input."""
