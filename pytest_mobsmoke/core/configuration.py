@@ -82,7 +82,7 @@ def _convert(source: str, raw: Any, option: Option, base: Path) -> Any:
     if option.kind in ("int", "float"):
         return _number(source, raw, option)
     if option.kind == "path":
-        return _path(raw, base)
+        return absolute_path(raw, base)
     if option.kind == "text":
         if option.choices and raw not in option.choices:
             raise InvalidArgsError(f"{source} is {raw!r}; use {' or '.join(option.choices)}")
@@ -90,10 +90,12 @@ def _convert(source: str, raw: Any, option: Option, base: Path) -> Any:
     entries = [line.strip() for line in raw.splitlines()] if isinstance(raw, str) else raw
     if option.kind == "words":
         entries = [word.strip() for entry in entries for word in entry.split(",")]
-    return tuple(_path(each, base) if option.kind == "paths" else each for each in entries if each)
+    return tuple(
+        absolute_path(each, base) if option.kind == "paths" else each for each in entries if each
+    )
 
 
-def _path(raw: str | Path, base: Path) -> Path:
+def absolute_path(raw: str | Path, base: Path) -> Path:
     return Path(os.path.normpath(base / Path(raw).expanduser()))
 
 

@@ -11,17 +11,25 @@ from typing import Any, TypeVar
 Record = TypeVar("Record")
 
 
-def to_plain(value: Any, text: Callable[[str], str] = str) -> Any:
-    """Lists, dicts and scalars only, with `text` applied to every string."""
+# Fields that hold our own words or lead to files. A secret such as "passed" must not alter them.
+_NEVER_MASKED = frozenset(
+    "artifacts code device id kind name nodeid outcome path probe severity status verb".split()
+)
+
+
+def to_plain(value: Any, mask: Callable[[str], str] = str) -> Any:
+    """Lists, dicts and scalars only, with `mask` applied to all free text."""
     if isinstance(value, str):
-        return text(value)
+        return mask(value)
     if isinstance(value, list | tuple):
-        return [to_plain(item, text) for item in value]
+        return [to_plain(item, mask) for item in value]
     if isinstance(value, dict):
-        return {key: to_plain(item, text) for key, item in value.items()}
+        return {key: to_plain(item, mask) for key, item in value.items()}
     if dataclasses.is_dataclass(value):
-        names = value.__dataclass_fields__
-        return {name: to_plain(getattr(value, name), text) for name in names}
+        return {
+            name: to_plain(getattr(value, name), str if name in _NEVER_MASKED else mask)
+            for name in value.__dataclass_fields__
+        }
     return value
 
 

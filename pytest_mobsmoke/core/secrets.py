@@ -14,6 +14,7 @@ MASK = "***"
 _SECRET_NAME = re.compile(r"PASSWORD|PASSWD|SECRET|TOKEN|(?:^|_)(?:PASS|PIN|OTP|API_KEY)(?:_|$)")
 # A shorter secret is masked only where it stands alone, or it would eat ordinary words.
 _SHORTEST_MASKED_ANYWHERE = 4
+_SHORTEST_HALF, _LONGEST_HALF = 4, 1200
 
 
 class Secrets:
@@ -39,7 +40,18 @@ class Secrets:
                 self.add(value)
 
     def mask(self, text: str) -> str:
-        return self._pattern.sub(MASK, text) if self._pattern else text
+        if not self._pattern:
+            return text
+        text = self._pattern.sub(MASK, text)
+        return self._mask_halves(text) if "..." in text else text
+
+    def _mask_halves(self, text: str) -> str:
+        """pytest shortens a long value to `start...end`, which may cut through a secret."""
+        for secret in self.values:
+            for size in range(min(len(secret) - 1, _LONGEST_HALF), _SHORTEST_HALF - 1, -1):
+                text = text.replace(f"{secret[:size]}...", f"{MASK}...")
+                text = text.replace(f"...{secret[-size:]}", f"...{MASK}")
+        return text
 
 
 def _written_forms(secret: str) -> set[str]:

@@ -172,6 +172,8 @@ class Monitor(Watcher):
         for track, reading in self._read("closing"):
             self._add_events(track, reading.events)
             self._compare(track, reading)
+            # A step that might have ended the process did not, so its end is no longer excused.
+            self._stopped -= set(reading.pids.items())
             track.baseline, track.gap = reading, ""
         self._span = Span(left_app=self._span.left_app)
 

@@ -1,1 +1,93 @@
-"""The pytest plugin."""
+"""The entry point that every pytest run loads. The rest of the plugin loads once it is used."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+from pytest_mobsmoke.plugin import options
+
+if TYPE_CHECKING:
+    from pytest_mobsmoke.plugin.context import Context
+    from pytest_mobsmoke.runner.mob_device import MobDevice, MobHealth
+    from pytest_mobsmoke.runner.mob_session import MobSession
+
+
+def _context(config: pytest.Config) -> Context:
+    from pytest_mobsmoke.plugin.activation import activate
+
+    return activate(config)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    options.declare(parser)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, None, None]:
+    # pytest-cov decides here whether to expect workers, and crashes if they come unannounced.
+    known = early_config.known_args_namespace
+    if getattr(known, "cov_source", None) and getattr(known, "dist", None) == "no":
+        asked = (
+            getattr(known, f"mob_{name}") or early_config.getini(f"mob_{name}")
+            for name in options.NAMING_DEVICES
+        )
+        if any(asked) or known.tx:
+            known.dist = "load"
+    return (yield)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "mob_platform(name): run on android or ios devices only.")
+    config.addinivalue_line(
+        "markers", "mob_expect(kind, ...): the test is meant to cause these health findings."
+    )
+    if options.is_used(config):
+        _context(config)
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path.suffix != ".ad":
+        return None
+    from pytest_mobsmoke.plugin.flow_paths import holds_flow
+
+    if not holds_flow(file_path, parent.config):
+        return None
+    from pytest_mobsmoke.plugin.flow_file import FlowFile
+
+    _context(parent.config)
+    return FlowFile.from_parent(parent, path=file_path)
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if "mob_device" in metafunc.fixturenames:
+        from pytest_mobsmoke.plugin.pairing import parametrize
+
+        parametrize(metafunc, _context(metafunc.config))
+
+
+@pytest.fixture(scope="session")
+def mob_device(request: pytest.FixtureRequest) -> Iterator[MobDevice]:
+    """A leased device. A test that uses it runs once on each selected device."""
+    from pytest_mobsmoke.plugin.fixtures import leased_device
+
+    yield from leased_device(request, _context(request.config))
+
+
+@pytest.fixture
+def mob_session(request: pytest.FixtureRequest, mob_device: MobDevice) -> Iterator[MobSession]:
+    """The steps of a flow, as methods: `tap`, `fill`, `wait`, `run_flow` and the rest."""
+    from pytest_mobsmoke.plugin.fixtures import session_of
+
+    yield from session_of(request.node)
+
+
+@pytest.fixture
+def mob_health(request: pytest.FixtureRequest, mob_device: MobDevice) -> MobHealth:
+    """The test's health findings so far. `check()` takes a reading now."""
+    from pytest_mobsmoke.plugin.fixtures import health_of
+
+    return health_of(request.node)

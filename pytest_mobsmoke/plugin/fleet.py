@@ -1,0 +1,130 @@
+"""The devices of one host for one run: started, found, chosen, and stopped again."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pytest_mobsmoke.core.configuration import merge_settings
+from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.core.records import DeviceRecord
+from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.devices.device import Device
+from pytest_mobsmoke.devices.discovery import discover
+from pytest_mobsmoke.devices.selection import select
+from pytest_mobsmoke.leases.occupancy import holder_of
+from pytest_mobsmoke.leases.pool import earmark, reserved_device
+
+HOLDER = "pytest"
+_IN_A_LAB = "MOBSMOKE_VIRTUAL"
+
+
+@dataclass(frozen=True, slots=True)
+class Seat:
+    """A selected device, with all that the process which drives it must be told."""
+
+    device: Device
+    host: str = ""  # Set for a device behind one of xdist's `--tx` hosts.
+    virtual: bool = False
+    earmark: str = ""
+
+    @property
+    def key(self) -> str:
+        return self._on_host(self.device.id)
+
+    @property
+    def label(self) -> str:
+        return re.sub(r"[^\w.@-]+", "_", self._on_host(self.device.name)).strip("_")
+
+    def record(self) -> DeviceRecord:
+        device = self.device
+        return DeviceRecord(
+            self.key, self.label, device.platform, device.kind, device.os_version, self.virtual
+        )
+
+    def _on_host(self, text: str) -> str:
+        return f"{text}@{self.host}" if self.host else text
+
+
+class Fleet(ExitStack):
+    """Closing it undoes everything that it started."""
+
+    def __init__(
+        self, given: Mapping[str, Any], ini: Mapping[str, Any], *, cwd: Path, root: Path
+    ) -> None:
+        super().__init__()
+        self._given, self._ini, self._cwd, self._root = given, ini, cwd, root
+        self.lab_env: dict[str, str] = {}
+        self.settings = self._read_settings()
+
+    def gather(
+        self, progress: Callable[[str], None], *, listing: bool, missing_ok: bool = False
+    ) -> list[Seat]:
+        """`listing` is for `--collect-only` and the like, which boot and take nothing."""
+        if self.settings.virtual != "off" and (
+            "virtual" in self._given or not os.environ.get(_IN_A_LAB)
+        ):
+            self._start_lab()
+        settings = self.settings
+        chosen: list[Device] = []
+        booted = [] if listing else self._boot(progress, chosen)
+        chosen += select(
+            discover(settings),
+            settings,
+            missing_ok=missing_ok,
+            booted=booted,
+            reserved=reserved_device(settings),
+        )
+        token = ""
+        if settings.pool and chosen and not listing:
+            earmarks = earmark(chosen, settings, HOLDER, on_wait=progress)
+            self.callback(earmarks.release)
+            chosen[:], token = earmarks.devices, earmarks.token
+        return [Seat(device, "", bool(os.environ.get(_IN_A_LAB)), token) for device in chosen]
+
+    def enter_lab(self, env: Mapping[str, str]) -> None:
+        self.lab_env = dict(env)
+        for name, value in env.items():
+            self.callback(_set_variable, name, os.environ.get(name))
+            _set_variable(name, value)
+        if env:
+            # These name real devices, which a lab run must not touch.
+            real = dict.fromkeys(("wda", "wda_app", "boot", "shutdown", "ios_simulator_set"))
+            self._given, self._ini = {**self._given, **real}, {**self._ini, **real}
+            self.settings = self._read_settings()
+
+    def _read_settings(self) -> Settings:
+        return merge_settings(self._given, self._ini, cwd=self._cwd, root=self._root)
+
+    def _start_lab(self) -> None:
+        from pytest_mobsmoke.virtual.lab import Lab, LabError
+
+        try:
+            lab = self.enter_context(Lab.start(self.settings.virtual))
+        except LabError as error:
+            raise InvalidArgsError(f"--mob-virtual: {error}") from None
+        self.enter_lab(lab.env)
+
+    def _boot(self, progress: Callable[[str], None], chosen: list[Device]) -> list[str]:
+        if not (self.settings.boot or self.settings.shutdown):
+            return []
+        from pytest_mobsmoke.devices.boot import Booter
+
+        settings = self.settings
+        booter = Booter(settings, progress)
+        self.callback(
+            lambda: booter.stop([each for each in chosen if not holder_of(each, settings)])
+        )
+        return booter.boot()
+
+
+def _set_variable(name: str, value: str | None) -> None:
+    if value is None:
+        os.environ.pop(name, None)
+    else:
+        os.environ[name] = value

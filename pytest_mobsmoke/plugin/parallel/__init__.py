@@ -1,0 +1,1 @@
+"""Several devices at once, on pytest-xdist: one worker for each device."""

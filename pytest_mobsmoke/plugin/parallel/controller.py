@@ -1,0 +1,112 @@
+"""Turns xdist on, tells each worker its device, and hears back from it."""
+
+from __future__ import annotations
+
+import base64
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.core.plain import from_plain, to_plain
+from pytest_mobsmoke.core.records import Result
+from pytest_mobsmoke.plugin.context import Context
+from pytest_mobsmoke.plugin.pairing import Planned
+from pytest_mobsmoke.plugin.parallel.hosts import Host, gather_from_hosts
+from pytest_mobsmoke.plugin.parallel.scheduler import DeviceScheduling
+from pytest_mobsmoke.plugin.parallel.worker import FILES
+from pytest_mobsmoke.plugin.reporting import DURATIONS
+from pytest_mobsmoke.plugin.results import Results
+from pytest_mobsmoke.plugin.stations import Stop
+from pytest_mobsmoke.plugin.verdicts import RESULT
+
+if TYPE_CHECKING:
+    from xdist.workermanage import WorkerController
+
+_SERIAL_OPTIONS = ("usepdb", "trace", "setuponly")
+
+
+def go_parallel(context: Context, results: Results) -> Controller | None:
+    """Choose the devices now, and add a worker for each unless the run should stay serial."""
+    option = context.config.option
+    if not hasattr(option, "tx") or context.listing or option.numprocesses == 0:
+        return None
+    users_workers = list(option.tx) if option.dist != "no" else []
+    hosts = {"": Host("popen")}
+    if option.tx and not option.numprocesses:
+        hosts = gather_from_hosts(context, option.tx)
+    seats = context.selection.seats
+    if not hosts.keys() - {""}:
+        hosts[""].lab_env = context.fleet.lab_env
+        serial = option.capture == "no" or any(getattr(option, n, False) for n in _SERIAL_OPTIONS)
+        if not users_workers and (serial or len(seats) < 2):
+            return None
+    elif any(getattr(option, name, False) for name in _SERIAL_OPTIONS):
+        raise InvalidArgsError("--pdb, --trace and --setup-only do not work with --tx hosts")
+    ordinary = users_workers or ["popen"]
+    option.tx = [
+        *(f"{hosts[seat.host].spec}//mobseat={n}" for n, seat in enumerate(seats)),
+        *ordinary,
+    ]
+    option.dist = option.dist if users_workers else "load"
+    option.numprocesses = len(option.tx)
+    return Controller(context, results, hosts)
+
+
+class Controller:
+    def __init__(self, context: Context, results: Results, hosts: dict[str, Host]) -> None:
+        self._context, self._results, self._hosts = context, results, hosts
+        self._plans: dict[WorkerController, dict[int, Planned]] = {}
+
+    def pytest_configure_node(self, node: WorkerController) -> None:
+        context, selection = self._context, self._context.selection
+        number = getattr(node.gateway.spec, "mobseat", None)
+        seat = selection.seats[int(number)] if number else None
+        channel = node.gateway.newchannel()
+        channel.setcallback(partial(self._hear, node))
+        node.workerinput["mobsmoke"] = {
+            "seats": to_plain(selection.seats),
+            "error": selection.error and [selection.error.message, selection.error.hint],
+            "seat": seat.key if seat else "",
+            "lab_env": self._hosts[seat.host].lab_env if seat else {},
+            "run_id": context.store.run_id if seat else "",
+            "shown_artifacts": str(context.shown_artifacts),
+            "channel": channel,
+        }
+
+    def _hear(self, node: WorkerController, message: tuple[str, Any]) -> None:
+        """Runs in execnet's thread, in the order in which the worker sent it."""
+        kind, content = message
+        if kind == "say":
+            self._context.say(content)
+        elif kind == "plan":
+            self._plans[node] = {index: from_plain(Planned, plan) for index, plan in content}
+        elif kind == "stop":
+            self._results.add_stop(from_plain(Stop, content))
+        else:
+            self._results.faults.append(from_plain(Result, content))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_xdist_make_scheduler(self, config: pytest.Config, log: object) -> DeviceScheduling:
+        others = config.pluginmanager.subset_hook_caller("pytest_xdist_make_scheduler", [self])
+        cache = getattr(config, "cache", None)
+        return DeviceScheduling(
+            config,
+            others(config=config, log=log),
+            self._context.selection.seats,
+            self._plans,
+            self._results,
+            cache.get(DURATIONS, {}) if cache else {},
+        )
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        """Save the artifacts that a worker on another host has sent with its result."""
+        store, saved = self._context.store, {}
+        for relative, content in report.__dict__.pop(FILES, {}).items():
+            path = store.claim(relative)
+            path.write_bytes(base64.b64decode(content))
+            saved[relative] = store.relative(path)
+        for attempt in getattr(report, RESULT, {}).get("attempts", ()) if saved else ():
+            attempt["artifacts"] = {k: saved.get(v, v) for k, v in attempt["artifacts"].items()}

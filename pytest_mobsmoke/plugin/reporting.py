@@ -1,0 +1,145 @@
+"""Hands the run record to every report."""
+
+from __future__ import annotations
+
+import base64
+import os
+import time
+from collections.abc import Callable, Generator
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from pytest_mobsmoke.core.errors import MobError
+from pytest_mobsmoke.core.records import Result, Run
+from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.plugin.context import Context
+from pytest_mobsmoke.plugin.results import Results
+from pytest_mobsmoke.report import github, junit, terminal
+from pytest_mobsmoke.report.html import write_html
+from pytest_mobsmoke.report.json_report import write_json
+from pytest_mobsmoke.report.paths import check_writable
+
+DURATIONS = "mobsmoke/durations"
+
+
+def prepare_report_paths(settings: Settings) -> None:
+    """Refuse paths that cannot be written, and remove reports that could pass for this run's."""
+    check_writable(settings.artifacts, folder=True)
+    for path in filter(None, (settings.json, settings.junit)):
+        check_writable(path, folder=False)
+    if settings.junit:
+        junit.clear_junit(settings.junit)
+
+
+class Reporting:
+    def __init__(self, context: Context, results: Results) -> None:
+        self._context, self._results = context, results
+        self._run: Run | None = None
+        self._lines: list[str] = []
+        self._named_devices = False
+
+    def pytest_report_header(self) -> list[str]:
+        if self._named_devices or not (self._context.has_selected and self._results.devices()):
+            return []
+        self._named_devices = True
+        return [terminal.header_line(self._results.devices())]
+
+    def pytest_report_collectionfinish(self) -> list[str]:
+        return self.pytest_report_header() if self._context.config.get_verbosity() >= 0 else []
+
+    # After `Results`, and before the plugins that write these into their own reports.
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        result = self._results.by_nodeid.get(report.nodeid)
+        config, artifacts = self._context.config, self._context.settings.artifacts
+        if result and report.when == "teardown" and config.getoption("xmlpath", None):
+            report.user_properties += junit.junit_properties(result, artifacts)
+            if config.getini("junit_logging") != "no":
+                lines = junit.attachment_lines(result, artifacts)
+                report.sections += [("Captured stdout teardown", lines)] if lines else []
+        if result and report.failed and config.getoption("htmlpath", None):
+            report.__dict__.setdefault("extras", []).extend(_screenshot_extras(result, artifacts))
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
+        try:
+            return (yield)
+        finally:
+            settings, results = self._context.settings, self._results
+            asked = settings.json or settings.junit
+            if not self._context.listing and (results.by_nodeid or asked):
+                self._write_reports(session)
+
+    def _write_reports(self, session: pytest.Session) -> None:
+        context, settings = self._context, self._context.settings
+        stopped_by_user = not (
+            session.shouldfail or session.shouldstop or _reached_maxfail(session)
+        )
+        run = self._run = Run(
+            self._results.devices(),
+            self._results.in_order(),
+            datetime.fromtimestamp(context.started, UTC).isoformat(timespec="seconds"),
+            round((time.time() - context.started) * 1000),
+            session.exitstatus == pytest.ExitCode.INTERRUPTED and stopped_by_user,
+            session.exitstatus == pytest.ExitCode.OK,
+        )
+        if run.results:
+            self._write(session, run, "the HTML report", lambda: self._write_page(run))
+        if summary := os.environ.get("GITHUB_ACTIONS") and os.environ.get("GITHUB_STEP_SUMMARY"):
+            self._write(session, run, summary, lambda: github.write_job_summary(run, Path(summary)))
+        if xml := settings.junit:
+            self._write(session, run, xml, lambda: junit.write_junit(run, xml, settings.artifacts))
+        if json := settings.json:
+            self._write(session, run, json, lambda: write_json(run, json))
+        if settings.mode == "spread" and (cache := getattr(context.config, "cache", None)):
+            timed = {result.name: result.ms for result in run.results if result.attempts}
+            cache.set(DURATIONS, {**cache.get(DURATIONS, {}), **timed})
+
+    def _write_page(self, run: Run) -> None:
+        store = self._context.store
+        page = write_html(run, store.claim("index.html"))
+        self._lines.append(f"report: {self._context.shown_artifacts / store.relative(page)}")
+
+    def _write(
+        self, session: pytest.Session, run: Run, what: object, write: Callable[[], object]
+    ) -> None:
+        try:
+            write()
+        except (OSError, MobError) as error:
+            self._lines.append(f"FAILED to write {what}: {error}")
+            run.ok, session.exitstatus = False, session.exitstatus or pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        run, config = self._run, self._context.config
+        if run is None or not (run.results or self._lines):
+            return
+        if config.get_verbosity() > 0:
+            for result in run.results:
+                if times := terminal.step_times(result):
+                    terminalreporter.write_sep("-", f"steps of {result.nodeid}")
+                    terminalreporter.write_line(times)
+        terminalreporter.write_sep("=", "mobsmoke")
+        annotations = github.annotations(run, config.rootpath) if _on_github() else []
+        for line in (*terminal.summary_lines(run), *self._lines, *annotations):
+            terminalreporter.write_line(line)
+
+
+def _on_github() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
+
+
+def _reached_maxfail(session: pytest.Session) -> bool:
+    """Under xdist, `-x` ends the run as an interruption."""
+    return 0 < (session.config.getoption("maxfail") or 0) <= session.testsfailed
+
+
+def _screenshot_extras(result: Result, artifacts: Path) -> list[object]:
+    from pytest_html import extras
+
+    attempt = result.first_failed_attempt
+    if attempt is None or "screenshot" not in attempt.artifacts:
+        return []
+    image = (artifacts / attempt.artifacts["screenshot"]).read_bytes()
+    return [extras.png(base64.b64encode(image).decode(), "screenshot")]

@@ -1,0 +1,155 @@
+"""Tallies the run from pytest's reports, in the process that prints them."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator
+
+import pytest
+
+from pytest_mobsmoke.core.plain import from_plain, to_plain
+from pytest_mobsmoke.core.records import DeviceRecord, Result
+from pytest_mobsmoke.plugin import options
+from pytest_mobsmoke.plugin.context import Context
+from pytest_mobsmoke.plugin.pairing import Planned, is_ours, plan_of
+from pytest_mobsmoke.plugin.running import not_run_reason
+from pytest_mobsmoke.plugin.stations import Stop, run_fault
+from pytest_mobsmoke.plugin.tracebacks import plain_failure
+from pytest_mobsmoke.plugin.verdicts import NOT_RUN, RESULT, STOP, reason
+from pytest_mobsmoke.report.terminal import failure_text
+
+_NARROWING_OPTIONS = ("keyword", "markexpr", "lf", "deselect", "stepwise", "setuponly")
+
+
+class Results:
+    def __init__(self, context: Context) -> None:
+        self.planned: dict[str, Planned] = {}
+        self.by_nodeid: dict[str, Result] = {}
+        self.stops: dict[str, Stop] = {}
+        self.faults: list[Result] = []  # Those that are yet to be reported.
+        self._context = context
+
+    def devices(self) -> list[DeviceRecord]:
+        seats = self._context.selection.seats if self._context.has_selected else []
+        records = [seat.record() for seat in seats]
+        failed = {result.device for result in self.by_nodeid.values() if result.failed}
+        for record in records:
+            if stop := self.stops.get(record.id):
+                record.status, record.message = stop.status, stop.message
+            elif record.id in failed:
+                record.status = "failed"
+        return records
+
+    def in_order(self) -> list[Result]:
+        planned = [self.by_nodeid[nodeid] for nodeid in self.planned if nodeid in self.by_nodeid]
+        return planned + [each for each in self.by_nodeid.values() if not each.is_test]
+
+    def add_stop(self, stop: Stop) -> None:
+        if stop.device not in self.stops or self.stops[stop.device].status == "failed":
+            self.stops[stop.device] = stop
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self.planned = {item.nodeid: plan_of(item) for item in session.items if is_ours(item)}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        # Taken off, because pytest keeps every report until the end of the run.
+        if plain := report.__dict__.pop(RESULT, None):
+            self.by_nodeid[report.nodeid] = from_plain(Result, plain)
+        elif report.failed and (plan := self.planned.get(report.nodeid)):
+            self._add_crashed(plan, report)
+        if plain := report.__dict__.pop(STOP, None):
+            self.add_stop(from_plain(Stop, plain))
+        result = self.by_nodeid.get(report.nodeid)
+        if report.failed and result and result.device and self._context.settings.fail_fast:
+            self.add_stop(Stop(result.device, "failed", ""))
+
+    def _add_crashed(self, plan: Planned, report: pytest.TestReport) -> None:
+        """xdist's report for the item that a worker died on carries nothing of ours."""
+        worker = getattr(report, "node", None)
+        device = worker.workerinput["mobsmoke"]["seat"] if worker else plan.device
+        result = Result(plan.nodeid, plan.name, device, "failed", path=plan.path)
+        result = self.by_nodeid.setdefault(plan.nodeid, result)
+        if not (result.failed and result.message):
+            result.outcome, result.message = "failed", reason(report)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
+        if report.skipped and getattr(report, NOT_RUN, False):
+            return "not run", "n", "NOT RUN"
+        return None
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
+        if self._context.listing:
+            return (yield)
+        completed = False
+        try:
+            outcome = yield
+            completed = True
+            return outcome
+        finally:
+            self._close(session, completed=completed)
+
+    def _close(self, session: pytest.Session, *, completed: bool) -> None:
+        """Report all that no item reported, so that the exit status and JUnit hold it too."""
+        context = self._context
+        if context.has_selected:
+            context.stations.release_all()
+            self.faults += context.stations.faults
+            for stop in context.stations.stops.values():
+                self.add_stop(stop)
+        missing = [plan for plan in self.planned.values() if plan.nodeid not in self.by_nodeid]
+        if completed and not context.config.getoption("setuponly", False):
+            self.faults += self._idle_faults(session, missing)
+        for plan in missing:
+            cause = self.stops.get(plan.device)
+            why = not_run_reason(cause) if cause or completed else "the run stopped early"
+            self._report(Result(plan.nodeid, plan.name, plan.device, "not_run", why, plan.path))
+        for fault in self.faults:
+            self._report(fault)
+
+    def _idle_faults(self, session: pytest.Session, missing: list[Planned]) -> Iterator[Result]:
+        context = self._context
+        config, selection = context.config, context.selection if context.has_selected else None
+        if missing and not session.testsfailed and not self.faults:
+            yield run_fault(None, "incomplete", f"{len(missing)} tests were never run")
+        narrowed = config.args_source == config.ArgsSource.ARGS or any(
+            config.getoption(name, None) for name in _NARROWING_OPTIONS
+        )
+        if selection is None or narrowed:
+            return
+        if selection.error and not self.planned and "devices" in options.given(config):
+            yield run_fault(None, "no-device", str(selection.error))
+        results = self.by_nodeid.values()
+        busy = {each.device for each in results if each.attempts or each.failed} | set(self.stops)
+        if any(each.failed and not each.device for each in results) and not busy - {""}:
+            return  # Nothing ran because the flows are bad, and that has been said.
+        platforms = {seat.device.platform for seat in selection.seats if seat.key in busy}
+        for seat in selection.seats:
+            shared = context.settings.mode == "spread" and seat.device.platform in platforms
+            if seat.key not in busy and not shared:
+                hint = f"add flows to {context.settings.flows.name}/, or leave the device out"
+                yield run_fault(seat, "idle", f"{seat.label} was selected and ran no test; {hint}")
+
+    def _report(self, result: Result) -> None:
+        context = self._context
+        plain = to_plain(result, context.toolkit.secrets.mask)
+        path = result.path or "mobsmoke"
+        location = (path, None, result.nodeid.partition("::")[2])
+
+        def log(
+            when: str, outcome: str = "passed", longrepr: object = None, **more: object
+        ) -> None:
+            report = pytest.TestReport(result.nodeid, location, {}, outcome, longrepr, when, **more)  # type: ignore[arg-type]
+            context.config.hook.pytest_runtest_logreport(report=report)
+
+        context.config.hook.pytest_runtest_logstart(nodeid=result.nodeid, location=location)
+        if result.failed:
+            text = failure_text(from_plain(Result, plain), context.shown_artifacts)
+            log("setup")
+            log("call", "failed", plain_failure(text, path, None), **{RESULT: plain})
+        else:
+            skipped = (path, 1, f"Skipped: {result.message}")
+            log("setup", "skipped", skipped, **{RESULT: plain, NOT_RUN: True})
+        log("teardown")
+        context.config.hook.pytest_runtest_logfinish(nodeid=result.nodeid, location=location)

@@ -1,0 +1,32 @@
+"""What is done before every attempt: `--mob-reset` and `--mob-before`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.replay.flow import load_flow
+from pytest_mobsmoke.replay.player import play
+from pytest_mobsmoke.script.step import Step
+from pytest_mobsmoke.session.session import Session
+
+
+def prepare_app(session: Session, variables: Mapping[str, str], steps: Sequence[Step]) -> None:
+    """`steps` are the flow's, which may name the app when `--mob-app` does not."""
+    settings = session.settings
+    if settings.reset != "none":
+        app = settings.app_for(session.driver.device.platform) or _first_app(steps)
+        if settings.reset == "data":
+            session.run(Step("settings", ("clear-app-state", app)))
+        session.run(Step("open", (app,), {"relaunch": True}))
+    if settings.before:
+        play(load_flow(settings.before, session.commands, root=settings.root), session, variables)
+
+
+def _first_app(steps: Sequence[Step]) -> str:
+    for step in steps:
+        if step.verb == "open" and step.args and ":" not in step.args[0]:
+            return step.args[0]
+    raise InvalidArgsError(
+        "--mob-reset does not know which app to reset", hint="Name it with --mob-app."
+    )
