@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from pytest_mobsmoke.core.errors import AmbiguousMatchError, StepError
@@ -135,10 +135,9 @@ def aim_at(screen: Screen, match: Node, sought: str, *, promote: bool = True) ->
 def for_check(screen: Screen, selector: Selector) -> Node:
     """The element for `is` and `get attrs`: that of the first alternative that is unique."""
     groups = list(selector.candidates(screen))
-    for narrow in (list, lambda group: distinct(screen, group)):
-        for group in map(narrow, groups):
-            if len(group) == 1:
-                return group[0]
+    for group in chain(groups, (distinct(screen, group) for group in groups)):
+        if len(group) == 1:
+            return group[0]
     raise ambiguous(screen, str(selector), groups[0]) if groups else no_match(screen, selector)
 
 

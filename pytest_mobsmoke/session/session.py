@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.core.errors import MobError, StepError
@@ -15,12 +15,20 @@ from pytest_mobsmoke.core.records import StepRecord
 from pytest_mobsmoke.core.secrets import Secrets
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.devices.driver import Driver
+from pytest_mobsmoke.screen.tree import Node, Screen
 from pytest_mobsmoke.script.step import Step
 from pytest_mobsmoke.script.writer import write_step
 from pytest_mobsmoke.session.command import Command, Output
 from pytest_mobsmoke.session.observer import Observer
 from pytest_mobsmoke.session.table import look_up
 from pytest_mobsmoke.session.watcher import InputKind, Watcher
+
+
+class Resolved(NamedTuple):
+    """The elements that a step named, for recording and healing."""
+
+    screen: Screen
+    nodes: tuple[Node, ...]  # Two for a drag; for `type`, the focused field.
 
 
 def _ignore(_: object) -> None:
@@ -45,6 +53,7 @@ class Session:
 
     app: str | None = None  # The app that steps are aimed at.
     step: Step | None = None  # The one that is running, or else the last.
+    resolved: Resolved | None = None  # By the last step.
     steps: list[StepRecord] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     launch_hints: dict[str, Any] = field(default_factory=dict)  # From `runtime set`.
@@ -68,6 +77,7 @@ class Session:
             if found.needs_app and not self._started:
                 self._find_app()
                 self.step = step
+            self.resolved = None
             output = action(self) or output
             ok = True
             return output
@@ -103,6 +113,9 @@ class Session:
         )
         self.steps.append(record)
         self.on_step(record)
+
+    def note_resolved(self, screen: Screen, *nodes: Node) -> None:
+        self.resolved = Resolved(screen, nodes)
 
     @contextmanager
     def sending(self, kind: InputKind) -> Iterator[None]:

@@ -1,0 +1,75 @@
+"""Taps away the dialogs that `mob_dismiss` names."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pytest_mobsmoke.core.errors import StepError
+from pytest_mobsmoke.screen.describe import describe, describe_dialog
+from pytest_mobsmoke.screen.resolve import Aim, for_touch
+from pytest_mobsmoke.screen.selector import parse_selector
+from pytest_mobsmoke.screen.tree import Screen
+
+if TYPE_CHECKING:
+    from pytest_mobsmoke.session.session import Session
+
+_MOST_TAPS = 5  # In one wait.
+_MOST_LOOKS = 200  # So that a button that never rests cannot hold a step for ever.
+
+
+class Dismissal:
+    """For the length of one wait."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._selectors = [parse_selector(text) for text in session.settings.dismiss]
+        self._taps = self._looks = 0
+        self._checked = False
+
+    def is_needed(self, screen: Screen) -> bool:
+        return self._button(screen) is not None
+
+    def work_on(self, screen: Screen) -> bool:
+        """Tap the button once it is still. Returns whether there is one to wait for."""
+        button = self._button(screen)
+        if button is None or self._taps >= _MOST_TAPS or self._looks >= _MOST_LOOKS:
+            return False
+        self._looks += 1
+        if not self._checked:
+            # The dialog may be all that is left of a crash. The reading takes time, so look again.
+            self._session.watcher.checkpoint()
+            self._checked = True
+        elif self._is_ready(button):
+            self._tap(screen, button)
+        return True
+
+    def _button(self, screen: Screen) -> Aim | None:
+        for selector in self._selectors:
+            try:
+                aim = for_touch(screen, selector)
+            except StepError:
+                continue
+            # The same words on one of the app's ordinary screens are left alone.
+            if screen.dialog or aim.node.package not in ("", self._session.app):
+                return aim
+        return None
+
+    def _is_ready(self, button: Aim) -> bool:
+        observer = self._session.observer
+        earlier = observer.timeline.earlier
+        if not earlier or observer.timeline.may_yet_leave(button.node, observer.patience):
+            return False
+        before = self._button(earlier.screen)
+        return before is not None and before.node.rect == button.node.rect
+
+    def _tap(self, screen: Screen, button: Aim) -> None:
+        session = self._session
+        self._taps, self._checked = self._taps + 1, False
+        try:
+            session.driver.tap(button.point)
+        finally:
+            # The watcher is not told: this tap is not the test's, and does not go to the app.
+            session.observer.after_input()
+        session.observer.timeline.tapped = screen, button.node
+        dialog = describe_dialog(screen) or f"a window of {button.node.package}"
+        session.notes.append(f"dismissed {dialog} with {describe(button.match)}")

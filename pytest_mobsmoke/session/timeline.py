@@ -1,0 +1,99 @@
+"""The captures since the last input, and what they say about the app's reaction to it."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+from functools import cached_property
+
+from pytest_mobsmoke.screen.changes import Layout, Place, changed, counterpart, layout_of, reacted
+from pytest_mobsmoke.screen.tree import Node, Screen
+
+FRAME = 0.017
+_AFTER_FLING = 0.25  # A list that coasts to a stop can look still from one frame to the next.
+_FRESH = 0.1
+
+
+@dataclass(eq=False, repr=False)
+class Capture:
+    screen: Screen
+    started: float
+    ended: float
+
+    @cached_property
+    def layout(self) -> Layout:
+        return layout_of(self.screen)
+
+
+class Timeline:
+    def __init__(self) -> None:
+        self.captures: list[Capture] = []  # Only as many as `earlier` needs.
+        self.spacing = FRAME  # How far apart two captures must be to show stillness.
+        self.tapped: tuple[Screen, Node] | None = None
+        self._input_at: float | None = None
+        self._before: Layout | None = None
+        self._restless: set[Place] = set()
+        self._reacted = self._moved_on = False
+
+    def after_input(self) -> Timeline:
+        """The timeline that starts now."""
+        following = Timeline()
+        following._input_at = time.monotonic()
+        if self.captures:
+            following._before = self.captures[-1].layout
+            following._restless = changed(self.captures[-2:][0].layout, following._before)
+        return following
+
+    def mark_fling(self) -> None:
+        self.spacing = _AFTER_FLING
+
+    def mark_answered(self) -> None:
+        """The step saw for itself that the app took its input."""
+        self._input_at = None
+
+    def add(self, capture: Capture) -> None:
+        self.captures.append(capture)
+        while len(self.captures) > 2 and capture.started - self.captures[1].started >= self.spacing:
+            del self.captures[0]
+        if self._input_at is not None and not self._moved_on:
+            self._reacted = self._reacted or self.differs()
+            self._moved_on = self._reacted and self.differs(numbers_count=False)
+
+    @property
+    def fresh(self) -> Capture | None:
+        """The newest capture, if a step may still act on it."""
+        if self.captures and time.monotonic() - self.captures[-1].ended < _FRESH:
+            return self.captures[-1]
+        return None
+
+    @property
+    def earlier(self) -> Capture | None:
+        """The capture to compare the newest with."""
+        if self.captures and self.captures[-1].started - self.captures[0].started >= self.spacing:
+            return self.captures[0]
+        return None
+
+    def differs(self, *, numbers_count: bool = True) -> bool:
+        """Whether the newest capture differs from the one before the input."""
+        if self._before is None:
+            return False
+        newest = self.captures[-1].layout
+        return reacted(self._before, newest, self._restless, numbers_count=numbers_count)
+
+    def is_within(self, seconds: float) -> bool:
+        """Whether the newest capture shows the screen less than this long after an input."""
+        if self._input_at is None:
+            return False
+        newest = self.captures[-1]
+        return (newest.started + newest.ended) / 2 - self._input_at < seconds
+
+    def may_yet_react(self, seconds: float) -> bool:
+        return not self._reacted and self.is_within(seconds)
+
+    def may_yet_leave(self, node: Node, seconds: float) -> bool:
+        """Whether this is the element just tapped, on a screen where at most numbers changed."""
+        if self._moved_on or not self.tapped or not self.is_within(seconds):
+            return False
+        screen, tapped = self.tapped
+        same = counterpart(tapped, screen, self.captures[-1].screen)
+        return same is not None and (same is node or (same.tappable and node.is_within(same)))

@@ -1,0 +1,98 @@
+"""When a touch may go out: its target is unique, within reach, and still."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from pytest_mobsmoke.core.deadline import Deadline
+from pytest_mobsmoke.core.errors import StepError
+from pytest_mobsmoke.screen import reach
+from pytest_mobsmoke.screen.geometry import Point, Rect
+from pytest_mobsmoke.screen.resolve import Aim
+from pytest_mobsmoke.screen.tree import Node, Screen
+from pytest_mobsmoke.session.waiting import UnsettledError
+
+if TYPE_CHECKING:
+    from pytest_mobsmoke.session.session import Session
+    from pytest_mobsmoke.session.targets import Target
+
+
+class Touch(NamedTuple):
+    screen: Screen
+    point: Point
+    node: Node | None  # None for coordinates.
+
+
+class _Tracker:
+    """Follows one target through the captures of one wait."""
+
+    def __init__(self, session: Session, target: Target, promote: bool) -> None:
+        self._observer, self._promote = session.observer, promote
+        self.target = target.bind(session)
+        self._patience: Deadline | None = None
+
+    def aim(self, screen: Screen) -> Aim:
+        observer = self._observer
+        aim = self.target.aim(screen, promote=self._promote)
+        self.target.verified(screen, aim.match)
+        self._patience = self._patience or Deadline(observer.patience)
+        if not aim.node.traits.editable:  # Tapping a field again leads nowhere new.
+            observer.require_reaction(aim.node)
+        if not aim.node.enabled and not self._patience.expired:
+            raise UnsettledError(f"{self.target.text} is disabled")
+        before = self._earlier_rect()
+        if before == aim.node.rect:
+            return aim
+        shared = aim.node.rect.overlap(before) if before else None
+        pulsing = self._patience.expired and shared and shared.area
+        if pulsing and (point := reach.landing_point(aim.node, shared)):
+            return aim._replace(point=point)
+        text = self.target.text
+        raise UnsettledError(f"{text} keeps moving", reason="target_moving", expected=text)
+
+    def _earlier_rect(self) -> Rect | None:
+        earlier = self._observer.timeline.earlier
+        try:
+            return earlier and self.target.aim(earlier.screen, promote=self._promote).node.rect
+        except StepError:
+            return None
+
+
+def take_aim(session: Session, *targets: Target | Point, promote: bool = True) -> list[Touch]:
+    """Wait until all the targets can be touched in the same capture."""
+    trackers = {
+        position: _Tracker(session, target, promote)
+        for position, target in enumerate(targets)
+        if not isinstance(target, Point)
+    }
+
+    def attempt(screen: Screen) -> tuple[Screen, dict[int, Aim]]:
+        return screen, {position: tracker.aim(screen) for position, tracker in trackers.items()}
+
+    aims: dict[int, Aim] = {}
+    if trackers:
+        what = " and ".join(tracker.target.text for tracker in trackers.values())
+        screen, aims = session.observer.poll(attempt, what=what)
+        session.note_resolved(screen, *(aim.match for aim in aims.values()))
+    else:
+        screen = session.observer.settle()
+    return [
+        Touch(screen, target, None)
+        if isinstance(target, Point)
+        else Touch(screen, aims[position].point, aims[position].node)
+        for position, target in enumerate(targets)
+    ]
+
+
+def send(session: Session, touch: Touch, press: Callable[[Point], None]) -> None:
+    with session.sending("tap"):
+        press(touch.point)
+    if touch.node:
+        session.observer.timeline.tapped = touch.screen, touch.node
+
+
+def tap(session: Session, target: Target | Point, *, hold_ms: int = 0) -> Touch:
+    (touch,) = take_aim(session, target)
+    send(session, touch, lambda point: session.driver.tap(point, hold_ms))
+    return touch
