@@ -66,7 +66,7 @@ def lock_screen(phone: Phone) -> Window:
         Widget("text", words, rect=Rect(16, 220, phone.width - 32, 48)),
     ]
     root = Widget("group", rect=phone.bounds, children=children)
-    root.on_gesture = lambda gesture: gesture.dy < -100 and phone.unlock()
+    root.on_gesture = lambda gesture: phone.unlock() if gesture.dy < -100 else None
     return Window("lock", SYSTEM_UI, root)
 
 

@@ -85,7 +85,7 @@ class Phone:
     def front(self) -> Process:
         """The process in the foreground; the launcher's when there is no other."""
         if self._front is None:
-            self._front = self.processes.get(self.launcher.package) or self._spawn(self.launcher)
+            self._front = self.processes.get(self.launcher.package) or self.spawn(self.launcher)
             self._front.show([self.launcher.route(self._front, None)])
         return self._front
 
@@ -116,12 +116,12 @@ class Phone:
         first_screen: Callable[[Process], Screen],
         arguments: list[str] | None = None,
     ) -> Process:
-        process = self._spawn(app, arguments)
+        process = self.spawn(app, arguments)
         self._bring_forward(process)
         process.post(lambda: process.show([first_screen(process)]), self.delays.of("launch"))
         return process
 
-    def _spawn(self, app: App, arguments: list[str] | None = None) -> Process:
+    def spawn(self, app: App, arguments: list[str] | None = None) -> Process:
         process = self.processes[app.package] = Process(self, app, next(self.pids), arguments or [])
         self.emit(Event("started", process))
         return process

@@ -45,6 +45,9 @@ class Rect(NamedTuple):
         return Rect(x, y, min(self.right, to.right) - x, min(self.bottom, to.bottom) - y)
 
 
+NOWHERE = Rect(0, 0, 0, 0)
+
+
 @dataclass(eq=False)
 class Field:
     """A text field's state, which outlives the widgets that show it."""
@@ -133,7 +136,7 @@ class Widget:
     text: str = ""
     # An id such as `android:id/title` exists on Android alone.
     id: str = ""
-    rect: Rect = Rect(0, 0, 0, 0)
+    rect: Rect = NOWHERE
     description: str = ""
     enabled: bool = True
     checked: bool = False

@@ -1,0 +1,103 @@
+"""A device's files, in memory, with the part of /proc that tools read."""
+
+from __future__ import annotations
+
+import errno
+import os
+import posixpath
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pytest_mobsmoke.virtual.android.device import AndroidDevice
+
+_WRITABLE = ("/data/local/tmp", "/sdcard")
+_TICKS_PER_SECOND = 100
+_LARGE = 2**20
+
+
+class Files:
+    def __init__(self, device: AndroidDevice) -> None:
+        self._device = device
+        self.contents: dict[str, bytes] = {}
+        self.folders = {"/", "/data", "/data/local", "/proc", "/sdcard/Download", *_WRITABLE}
+
+    def paths(self) -> list[str]:
+        return [*self.contents, *self.folders, *self._proc()]
+
+    def exists(self, path: str) -> bool:
+        return self.is_folder(path) or _absolute(path) in self.paths()
+
+    def is_folder(self, path: str) -> bool:
+        inside = _absolute(path) + "/"
+        return _absolute(path) in self.folders or any(p.startswith(inside) for p in self.paths())
+
+    def children(self, path: str) -> list[str]:
+        inside = _absolute(path).rstrip("/") + "/"
+        below = (p.removeprefix(inside) for p in self.paths() if p.startswith(inside))
+        return sorted({p.partition("/")[0] for p in below if p})
+
+    def read(self, path: str) -> bytes:
+        path = _absolute(path)
+        if path in self.contents:
+            return self.contents[path]
+        if path == "/dev/null":
+            return b""
+        if (text := self._proc().get(path)) is not None:
+            return text.encode(errors="surrogateescape")
+        raise _error(errno.EISDIR if self.is_folder(path) else errno.ENOENT)
+
+    def write(self, path: str, data: bytes, *, append: bool = False) -> None:
+        if path != "/dev/null":
+            path = self._writable(path)
+            if path in self.folders:
+                raise _error(errno.EISDIR)
+            whole = self.contents.get(path, b"") + data if append else data
+            self.contents[path] = _one_copy(whole) if len(whole) > _LARGE else whole
+
+    def make_folder(self, path: str) -> None:
+        if not self.is_folder(path):
+            self.folders.add(self._writable(path))
+
+    def remove(self, path: str) -> None:
+        if not self.exists(path):
+            raise _error(errno.ENOENT)
+        path = self._writable(path)
+        for gone in [p for p in self.paths() if f"{p}/".startswith(f"{path}/")]:
+            self.contents.pop(gone, None)
+            self.folders.discard(gone)
+
+    def _writable(self, path: str) -> str:
+        path = _absolute(path)
+        if not path.startswith(tuple(f"{folder}/" for folder in _WRITABLE)):
+            raise _error(errno.EACCES if path.startswith(("/data/", "/proc/")) else errno.EROFS)
+        return path
+
+    def _proc(self) -> dict[str, str]:
+        device = self._device
+        files = {
+            "/proc/uptime": f"{device.uptime:.2f} {device.uptime * 3:.2f}\n",
+            "/proc/sys/kernel/random/boot_id": f"{device.boot_id}\n",
+        }
+        for each in device.processes():
+            ticks = max(0, round((each.started - device.booted) * _TICKS_PER_SECOND))
+            fields = f"S 1 {each.pid} 0 0 -1 4194560 0 0 0 0 12 4 0 0 20 0 18 0 {ticks}"
+            files[f"/proc/{each.pid}/stat"] = (
+                f"{each.pid} ({each.name[-15:]}) {fields}{' 0' * 30}\n"
+            )
+            files[f"/proc/{each.pid}/cmdline"] = each.args.replace(" ", "\0") + "\0"
+        return files
+
+
+def _absolute(path: str) -> str:
+    return posixpath.normpath("/" + path.lstrip("/")).replace("/storage/emulated/0", "/sdcard", 1)
+
+
+def _error(code: int) -> OSError:
+    return OSError(code, os.strerror(code))
+
+
+@lru_cache(maxsize=4)
+def _one_copy(data: bytes) -> bytes:
+    """Every device is sent the same large jar; keep it once."""
+    return data
