@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from pytest_mobsmoke.core.errors import InvalidArgsError
 from pytest_mobsmoke.core.text import counted, one_line
@@ -35,14 +35,13 @@ def prepare(flow: Flow, session: Session, variables: Mapping[str, str]) -> list[
         if has_curly_quotes(step.text):
             session.notes.append(f"{step.path}:{step.line}: the curly quotes are part of the text")
     if faults:
-        error = one_error(faults)
-        error.message, error.hint = map(session.secrets.mask, (error.message, error.hint))
-        error.args = (error.message,)
-        raise error
+        raise one_error(faults, session.secrets.mask)
     return steps
 
 
-def one_error(faults: Sequence[InvalidArgsError]) -> InvalidArgsError:
+def one_error(
+    faults: Sequence[InvalidArgsError], mask: Callable[[str], str] = str
+) -> InvalidArgsError:
     """An error at the first fault's line. Its hint lists them all, if there are several."""
     first, *others = faults = sorted(faults, key=lambda fault: fault.line or 0)
     message, hint = first.message, first.hint
@@ -50,7 +49,7 @@ def one_error(faults: Sequence[InvalidArgsError]) -> InvalidArgsError:
         message += f" (and {counted(len(others), 'more fault')})"
         hint = "\n".join(map(describe_fault, faults))
     return InvalidArgsError(
-        message, hint=hint, reason=first.reason, path=first.path, line=first.line
+        mask(message), hint=mask(hint), reason=first.reason, path=first.path, line=first.line
     )
 
 

@@ -75,7 +75,8 @@ def _names(data: dict[str, Any], *keys: str) -> dict[str, Any]:
     names = {}
     for key in keys:
         text = data.get(key, None if key == "role" else "")
-        _require(isinstance(text, str), f"{key} must be text")
+        if not isinstance(text, str):
+            raise _invalid(f"{key} must be text")
         text = unicodedata.normalize("NFC", " ".join(text.split()) if key == "label" else text)
         _require(_size(text) <= _MAX_TEXT_BYTES, f"{key} is longer than {_MAX_TEXT_BYTES} bytes")
         if text or key == "role":

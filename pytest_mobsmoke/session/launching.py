@@ -13,7 +13,6 @@ from pytest_mobsmoke.core.settings import for_platform
 if TYPE_CHECKING:
     from pytest_mobsmoke.session.session import Session
 
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _METRO_PORT = 8081
 _STOCK_SETTINGS_APPS = ("com.android.settings", "com.apple.Preferences")
 
@@ -39,7 +38,6 @@ def launch(session: Session, app: str, url: str = "", arguments: Sequence[str] =
         _grant_permissions(session, app)
         configured = for_platform(session.settings.launch_args, session.driver.device.platform)
         arguments = [*(word for line in configured for word in split_arguments(line)), *arguments]
-    _expose_local_url(session, url)
     session.watcher.before_launch(app)
     session.app = app
     session.observer.reset()
@@ -52,7 +50,6 @@ def open_url(session: Session, url: str) -> None:
         if _is_under_test(session, active):
             _grant_permissions(session, active)
         session.watcher.before_launch(active)
-    _expose_local_url(session, url)
     # The app is not known until it runs. Counted as input, a crash on the way up is this test's.
     with session.sending("move"):
         handler = session.driver.apps.open_url(url, active_app=active)
@@ -72,9 +69,7 @@ def use_metro(session: Session, app: str, hints: Mapping[str, Any]) -> None:
     host, port = address_of(hints.get("bundle_url", ""))
     host, port = hints.get("metro_host") or host, hints.get("metro_port") or port
     if host or port:
-        host, port = host or "localhost", port or _METRO_PORT
-        _expose(session, host, port)
-        session.driver.apps.use_metro(app, host, port)
+        session.driver.apps.use_metro(app, host or "localhost", port or _METRO_PORT)
 
 
 def set_permission(session: Session, app: str, action: str, name: str, mode: str = "") -> None:
@@ -98,7 +93,7 @@ def split_arguments(line: str) -> list[str]:
 
 
 def address_of(url: str) -> tuple[str | None, int | None]:
-    """The host and port, where the URL has them. An app's own scheme need not."""
+    """The host and port, where the URL has them."""
     try:
         parts = urlsplit(url)
         return parts.hostname, parts.port
@@ -121,15 +116,3 @@ def _grant_permissions(session: Session, app: str) -> None:
 def _permissions_set(session: Session, app: str) -> set[str]:
     names: set[str] = session.launch_hints.setdefault("permissions", {}).setdefault(app, set())
     return names
-
-
-def _expose_local_url(session: Session, url: str) -> None:
-    host, port = address_of(url)
-    if host and port:
-        _expose(session, host, port)
-
-
-def _expose(session: Session, host: str, port: int) -> None:
-    # A simulator shares the host's loopback already.
-    if host in _LOOPBACK and session.driver.device.platform == "android":
-        session.driver.system.expose_host_port(port)

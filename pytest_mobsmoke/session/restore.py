@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pytest_mobsmoke.core.errors import DriverError, UnsupportedError
+from pytest_mobsmoke.core.errors import DeviceLostError, MobError
 from pytest_mobsmoke.devices.driver import Driver
 
 _PREFIX = "setting."
@@ -23,7 +23,9 @@ def restore_settings(driver: Driver) -> list[str]:
         name = key.removeprefix(_PREFIX)
         try:
             driver.system.restore_setting(name, driver.ledger[key])
-        except (DriverError, UnsupportedError) as error:
+        except DeviceLostError:
+            raise
+        except MobError as error:
             notes.append(f"could not put the setting {name} back: {error.message}")
         else:
             del driver.ledger[key]

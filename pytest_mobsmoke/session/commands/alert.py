@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.core.errors import InvalidArgsError, StepError
 from pytest_mobsmoke.devices.driver import Alert
 from pytest_mobsmoke.script.numbers import to_number
@@ -37,8 +38,7 @@ def alert(step: Step) -> Action:
         raise InvalidArgsError(f"`alert {action}` takes a timeout in milliseconds")
 
     def act(session: Session) -> Output:
-        # Lets the dialog before this one go, and this one come to rest.
-        session.observer.settle()
+        _let_dialogs_settle(session)  # The one that was just answered may still be up.
         if action == "get":
             return _describe(session.driver.system.alert())
         found = session.observer.until(lambda: _shown(session), what="an alert", timeout=ms / 1000)
@@ -46,11 +46,18 @@ def alert(step: Step) -> Action:
             # It may be the system's notice of a crash, which answering it would hide.
             session.watcher.checkpoint()
             button = _button(found, action)
+            _let_dialogs_settle(session)
             with session.sending("tap"):
                 session.driver.system.answer_alert(button)
         return _describe(found)
 
     return act
+
+
+def _let_dialogs_settle(session: Session) -> None:
+    """Unlike `settle`, this leaves a dialog that `mob_dismiss` names for the step to answer."""
+    observer, patience = session.observer, Deadline(session.observer.patience)
+    observer.poll(lambda _: observer.require_still(patience), what="the screen to be still")
 
 
 def _shown(session: Session) -> Alert:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
@@ -91,7 +90,7 @@ def _app_and_url(words: list[str]) -> tuple[str, str]:
     return name, url
 
 
-def _hints(step: Step) -> Mapping[str, Any]:
+def _hints(step: Step) -> dict[str, Any]:
     hints = {flag.key: step.flags[flag.key] for flag in _HINTS if flag.key in step.flags}
     if not 0 < hints.get("metro_port", 1) < 65536:
         raise InvalidArgsError(f"--metro-port is {hints['metro_port']}; use 1 to 65535")

@@ -1,0 +1,4 @@
+from tests.commands.bench import bench
+from tests.support.labs import lab
+
+__all__ = ["bench", "lab"]
