@@ -6,7 +6,6 @@ import math
 from collections.abc import Sequence
 
 from pytest_mobsmoke.core.errors import InvalidArgsError
-from pytest_mobsmoke.core.text import did_you_mean
 from pytest_mobsmoke.screen.geometry import Point
 from pytest_mobsmoke.script.numbers import is_number, to_number
 from pytest_mobsmoke.script.step import Step
@@ -16,7 +15,7 @@ _LONGEST_WAIT_MS = 24 * 3600 * 1000
 
 
 def misuse(problem: str, usage: str) -> InvalidArgsError:
-    return InvalidArgsError(problem, hint=f"Usage: {usage}")
+    return InvalidArgsError(problem, hint=f"Write `{usage}`.")
 
 
 def number(word: str, name: str, low: float = -_FARTHEST, high: float = _FARTHEST) -> float:
@@ -51,10 +50,3 @@ def split_timeout(words: Sequence[str], default: float) -> tuple[Sequence[str], 
     if words and is_number(words[-1]):
         return words[:-1], seconds(words[-1], "the timeout")
     return words, default
-
-
-def choice(word: str, name: str, choices: Sequence[str]) -> str:
-    if word.lower() not in choices:
-        hint = did_you_mean(word, choices) or f"Use one of {', '.join(choices)}."
-        raise InvalidArgsError(f"unknown {name} `{word}`", hint=hint)
-    return word.lower()

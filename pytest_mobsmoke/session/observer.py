@@ -35,9 +35,15 @@ class Observer:
         self.last: Screen | None = None
         # What `@e1`, `@e2`... stand for, from the last `snapshot` until the next input.
         self.refs: tuple[Screen, list[Node]] | None = None
-        # A slower device gets longer to react, but shorter timeouts do not make one faster.
-        slowness = max(1.0, session.settings.timeout_scale)
-        self.reaction, self.patience = _REACTION * slowness, _PATIENCE * slowness
+
+    @property
+    def reaction(self) -> float:
+        """A slower device gets longer to react, but shorter timeouts do not make one faster."""
+        return max(_REACTION, self._session.settings.scaled(_REACTION))
+
+    @property
+    def patience(self) -> float:
+        return max(_PATIENCE, self._session.settings.scaled(_PATIENCE))
 
     def after_input(self) -> None:
         self.timeline, self.refs = self.timeline.after_input(), None

@@ -53,8 +53,10 @@ class _Tracker:
 
     def _earlier_rect(self) -> Rect | None:
         earlier = self._observer.timeline.earlier
+        if earlier is None:
+            return None
         try:
-            return earlier and self.target.aim(earlier.screen, promote=self._promote).node.rect
+            return self.target.aim(earlier.screen, promote=self._promote).node.rect
         except StepError:
             return None
 

@@ -17,10 +17,11 @@ from pytest_mobsmoke.screen.tree import Node, Screen
 from pytest_mobsmoke.screen.wording import same_text
 from pytest_mobsmoke.script.grammar import Flag
 from pytest_mobsmoke.script.numbers import is_number
-from pytest_mobsmoke.script.regroup import get_words
+from pytest_mobsmoke.script.regroup import get_words, ref_words
 from pytest_mobsmoke.script.step import Step
-from pytest_mobsmoke.session.arguments import choice, misuse, seconds, split_timeout
+from pytest_mobsmoke.session.arguments import misuse, seconds, split_timeout
 from pytest_mobsmoke.session.command import Action, Output, command
+from pytest_mobsmoke.session.commands.usage import choice
 from pytest_mobsmoke.session.conditions import (
     Narrow,
     await_absence,
@@ -62,6 +63,7 @@ def _narrowing(step: Step) -> Narrow:
     Flag("--raw"),
     Flag("--depth", "int", ("-d",)),
     Flag("--scope", "text", ("-s",)),
+    regroup=ref_words,
 )
 def wait(step: Step) -> Action:
     narrow, form = _narrowing(step), step.args[0] if step.args else ""
@@ -132,8 +134,8 @@ def _split_predicate(args: Sequence[str]) -> tuple[str, Sequence[str]]:
     if args[0].lower() not in _PREDICATES and ("=" in args[0] or args[0].startswith("@")):
         position = args.index("text") if "text" in args else len(args) - 1
         rest = (*args[:position], *args[position + 1 :])
-        return choice(args[position], "predicate", _PREDICATES), rest
-    return choice(args[0], "predicate", _PREDICATES), args[1:]
+        return choice(args[position], _PREDICATES, "is"), rest
+    return choice(args[0], _PREDICATES, "is"), args[1:]
 
 
 def _split_text(words: Sequence[str]) -> tuple[Sequence[str], str]:
@@ -162,7 +164,7 @@ def _parses(words: Sequence[str]) -> bool:
 def get(step: Step) -> Action:
     if len(step.args) < 2:
         raise misuse("get needs `text` or `attrs`, and a target", get.usage)
-    what = choice(step.args[0], "thing to get", ("text", "attrs"))
+    what = choice(step.args[0], ("text", "attrs"), "get")
     target = element(step, step.args[1:])
 
     def run(session: Session) -> Output:

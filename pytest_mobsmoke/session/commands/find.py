@@ -13,12 +13,14 @@ from pytest_mobsmoke.screen.selector import parse_selector
 from pytest_mobsmoke.screen.tree import Node, Screen
 from pytest_mobsmoke.script.grammar import Flag
 from pytest_mobsmoke.script.step import Step
+from pytest_mobsmoke.script.words import take_flags
 from pytest_mobsmoke.session import touching
-from pytest_mobsmoke.session.arguments import choice, misuse, seconds
+from pytest_mobsmoke.session.arguments import misuse, seconds
 from pytest_mobsmoke.session.command import Action, Output, command
 from pytest_mobsmoke.session.commands.checks import WAIT_TIMEOUT, read_out
 from pytest_mobsmoke.session.commands.text import add_text, fill_field
 from pytest_mobsmoke.session.commands.touch import tapped
+from pytest_mobsmoke.session.commands.usage import choice
 from pytest_mobsmoke.session.conditions import await_node, await_presence
 from pytest_mobsmoke.session.observer import TIMEOUT
 from pytest_mobsmoke.session.targets import Searched, Selected, Target
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
 
 _FIELDS = ("text", "label", "value", "role", "id")
 _ACTIONS = ("click", "press", "tap", "focus", "fill", "type", "exists", "list", "wait", "get")
+# agent-device parses these as positionals, and so do we.
+_POSITIONS = (Flag("--first"), Flag("--last"))
 
 
 class _Nth(Target):
@@ -44,18 +48,17 @@ class _Nth(Target):
     "find",
     f"find [{'|'.join(_FIELDS)}] QUERY [click | focus | fill TEXT | type TEXT | exists | list "
     "| wait [MS] | get text | get attrs] [--first | --last]",
-    Flag("--first"),
-    Flag("--last"),
 )
 def find(step: Step) -> Action:
-    target, words = _split_query(step.args)
-    action = choice(words[0], "action", _ACTIONS) if words else "click"
-    if step.flags.get("first") and step.flags.get("last"):
+    args, flags = take_flags(step.args, _POSITIONS)
+    target, words = _split_query(args)
+    action = choice(words[0], _ACTIONS, "find") if words else "click"
+    if flags.get("first") and flags.get("last"):
         raise InvalidArgsError("find takes --first or --last, not both")
     if action == "list":
         return lambda session: _list(session, target)
-    if step.flags.get("first") or step.flags.get("last"):
-        return _plan(_Nth(target, 0 if step.flags.get("first") else -1), action, words[1:])
+    if flags.get("first") or flags.get("last"):
+        return _plan(_Nth(target, 0 if flags.get("first") else -1), action, words[1:])
     return _plan(target, action, words[1:])
 
 
@@ -79,7 +82,7 @@ def _plan(target: Target, action: str, words: Sequence[str]) -> Action:
     if action == "type":
         return lambda session: _type_into(session, target, text)
     if action == "get":
-        what = choice(words[0], "thing to get", ("text", "attrs"))
+        what = choice(words[0], ("text", "attrs"), "find ... get")
         return lambda session: read_out(
             await_node(session, target.text, lambda screen: target.some(screen)[0]), what
         )

@@ -10,8 +10,9 @@ from pytest_mobsmoke.screen.geometry import Point, Rect
 from pytest_mobsmoke.script.grammar import Flag, Regrouped
 from pytest_mobsmoke.script.step import Step
 from pytest_mobsmoke.session import touching
-from pytest_mobsmoke.session.arguments import choice, int_flag, misuse, number, point
+from pytest_mobsmoke.session.arguments import int_flag, misuse, number, point
 from pytest_mobsmoke.session.command import Action, command
+from pytest_mobsmoke.session.commands.usage import choice
 from pytest_mobsmoke.session.strokes import (
     DIRECTIONS,
     FLING_MS,
@@ -63,7 +64,7 @@ def _pan(step: Step, words: Words) -> Action:
 
 
 def _fling(step: Step, words: Words) -> Action:
-    dx, dy = DIRECTIONS[choice(words[0], "direction", tuple(DIRECTIONS))]
+    dx, dy = DIRECTIONS[choice(words[0], DIRECTIONS, "gesture fling")]
     start = point(words[1:])
     distance = number(words[3], "the distance", 1) if words[3:] else 180
     end = Point(start.x + dx * distance, start.y + dy * distance)
@@ -71,7 +72,7 @@ def _fling(step: Step, words: Words) -> Action:
 
 
 def _swipe(step: Step, words: Words) -> Action:
-    percents = _PRESETS[choice(words[0], "preset", tuple(_PRESETS))]
+    percents = _PRESETS[choice(words[0], _PRESETS, "gesture swipe")]
 
     def strokes(window: Rect) -> list[Stroke]:
         xs = (round(window.width * percent / 100) for percent in percents)
@@ -133,7 +134,7 @@ def _tap(step: Step, words: Words) -> Action:
 def _drag(step: Step, words: Words) -> Action:
     ends = [element(step, [word], position) for position, word in enumerate(words[:2])]
     given = [number(word, "a duration", 0, 10_000) for word in words[2:]]
-    hold_ms, move_ms, rest_ms = *given, *(800, 500, 0)[len(given) :]
+    hold_ms, move_ms, rest_ms = given + [800.0, 500.0, 0.0][len(given) :]
     if hold_ms + move_ms + rest_ms > 10_000:
         raise InvalidArgsError("a drag may last 10000 ms in all")
 
@@ -185,7 +186,7 @@ def _counted_words(words: list[str]) -> Regrouped:
 def gesture(step: Step) -> Action:
     if not step.args:
         raise misuse("gesture needs a kind", gesture.usage)
-    kind = choice(step.args[0], "gesture", tuple(_GESTURES))
+    kind = choice(step.args[0], _GESTURES, "gesture")
     words = _counted_words([kind, *step.args[1:]]).args[1:]
     for key in step.flags:
         if key not in _GESTURES[kind].flags:

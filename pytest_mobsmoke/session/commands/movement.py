@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from pytest_mobsmoke.core.errors import InvalidArgsError, StepError
@@ -13,8 +13,10 @@ from pytest_mobsmoke.screen.selector import Selector, parse_selector
 from pytest_mobsmoke.screen.tree import Screen
 from pytest_mobsmoke.script.grammar import Flag, Regrouped
 from pytest_mobsmoke.script.step import Step
-from pytest_mobsmoke.session.arguments import choice, int_flag, misuse, number, point
+from pytest_mobsmoke.script.words import take_flags
+from pytest_mobsmoke.session.arguments import int_flag, misuse, number, point
 from pytest_mobsmoke.session.command import Action, command
+from pytest_mobsmoke.session.commands.usage import choice
 from pytest_mobsmoke.session.strokes import DIRECTIONS, FLING_MS, line, perform
 
 if TYPE_CHECKING:
@@ -26,6 +28,8 @@ _LONGEST_SHARE = 0.8
 _EDGES = {"top": "up", "bottom": "down"}
 _PASSES_TO_EDGE = 40
 _LONGEST_SERIES_MS = 60_000
+# agent-device parses these as positionals, and so do we.
+_LATE_FLAGS = (Flag("--pixels", "int"), Flag("--duration-ms", "int"))
 
 
 @dataclass(frozen=True)
@@ -107,13 +111,13 @@ def _scroll_area(screen: Screen) -> Rect:
     "scroll up|down|left|right [AMOUNT] [--until SELECTOR] | top | bottom",
     Flag("--until", "text"),
     Flag("--max-passes", "int"),
-    Flag("--pixels", "int"),
-    Flag("--duration-ms", "int"),
 )
 def scroll(step: Step) -> Action:
+    args, flags = take_flags(step.args, _LATE_FLAGS)
+    step = replace(step, args=tuple(args), flags={**step.flags, **flags})
     if not 1 <= len(step.args) <= 2:
         raise misuse("scroll takes a direction and at most an amount", scroll.usage)
-    way = choice(step.args[0], "direction", (*DIRECTIONS, *_EDGES))
+    way = choice(step.args[0], (*DIRECTIONS, *_EDGES), "scroll")
     amount = number(step.args[1], "the amount", 0.001) if step.args[1:] else 0
     pixels = int_flag(step, "pixels", 0, 0, 100_000)
     if amount and pixels:

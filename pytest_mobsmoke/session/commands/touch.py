@@ -10,7 +10,7 @@ from pytest_mobsmoke.core.errors import InvalidArgsError, UnsupportedError
 from pytest_mobsmoke.screen.geometry import Point
 from pytest_mobsmoke.script.grammar import Flag
 from pytest_mobsmoke.script.numbers import is_number
-from pytest_mobsmoke.script.regroup import target_words
+from pytest_mobsmoke.script.regroup import ref_words, target_words
 from pytest_mobsmoke.script.step import Step
 from pytest_mobsmoke.session import touching
 from pytest_mobsmoke.session.arguments import int_flag, is_point, misuse, number
@@ -72,7 +72,7 @@ def press(step: Step) -> Action:
 click = replace(press, name="click", usage=press.usage.replace("press", "click"))
 
 
-@command("longpress", f"longpress {_TARGET} [MS]")
+@command("longpress", f"longpress {_TARGET} [MS]", regroup=ref_words)
 def longpress(step: Step) -> Action:
     words, hold_ms = step.args, _LONG_PRESS_MS
     if len(words) > (2 if is_point(words) else 1) and is_number(words[-1]):
