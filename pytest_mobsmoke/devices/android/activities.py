@@ -13,6 +13,10 @@ def components(output: str) -> list[str]:
     return _COMPONENT.findall(output)
 
 
+def packages(output: str) -> list[str]:
+    return [component.partition("/")[0] for component in components(output)]
+
+
 def resumed_package(output: str) -> str | None:
     """Each task names its own resumed activity; the line without a prefix is the display's."""
     found = _RESUMED.findall(output)
@@ -28,9 +32,8 @@ def start_error(output: str) -> str | None:
     return errors[0].strip() if errors else output.strip() or "`am start` printed nothing"
 
 
-def started_package(output: str) -> str | None:
-    match = re.search(r"^Activity: ([\w.]+)/", output, re.MULTILINE)
-    return match[1] if match else None
+def started_packages(output: str) -> list[str]:
+    return re.findall(r"^Activity: ([\w.]+)/", output, re.MULTILINE)
 
 
 def parse_pids(output: str) -> list[int]:

@@ -21,6 +21,7 @@ INSTALL_SECONDS = 300.0
 STAGED_APK = "/data/local/tmp/mobsmoke.apk"
 _MAIN = "-a android.intent.action.MAIN"
 _LAUNCHER = f"{_MAIN} -c android.intent.category.LAUNCHER"
+_VIEW = "-a android.intent.action.VIEW"
 _AS_FROM_HOME_SCREEN = "-f 0x10200000"  # NEW_TASK and RESET_TASK_IF_NEEDED.
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _SYSTEM_SCREENS = re.compile(
@@ -75,8 +76,11 @@ class AndroidApps:
             self.launch(app, arguments=arguments)  # Nothing started: it was updated or removed.
 
     def open_url(self, url: str, *, active_app: str | None) -> str | None:
-        taker = activities.started_package(self._view(url, "", None))
-        return None if taker is None or _SYSTEM_SCREENS.fullmatch(taker) else taker
+        # `am start` names the activity that ends up in front: after a crash, another app's.
+        query = f"cmd package resolve-activity --brief {_VIEW} -d {shlex.quote(url)}"
+        takers = activities.packages(self._link.read(query).text)
+        takers += activities.started_packages(self._view(url, "", None))
+        return next((app for app in takers if not _SYSTEM_SCREENS.fullmatch(app)), None)
 
     def stop(self, app: str) -> None:
         pidof = f"pidof {package(app)}"
@@ -94,7 +98,7 @@ class AndroidApps:
         home = f"cmd package resolve-activity --brief {_MAIN} -c android.intent.category.HOME"
         found = self._link.read_many({"resumed": activities.RESUMED, "home": home})
         app = activities.resumed_package(found["resumed"])
-        launchers = [name.partition("/")[0] for name in activities.components(found["home"])]
+        launchers = activities.packages(found["home"])
         return None if app is None or app in launchers or _SYSTEM_SCREENS.fullmatch(app) else app
 
     def pid(self, app: str) -> int | None:
@@ -156,7 +160,7 @@ class AndroidApps:
         return self._link.shell(line, self._link.deadline(LAUNCH_SECONDS)).text
 
     def _view(self, url: str, rest: str, app: str | None) -> str:
-        output = self._start(f"-a android.intent.action.VIEW -d {shlex.quote(url)} {rest}")
+        output = self._start(f"{_VIEW} -d {shlex.quote(url)} {rest}")
         if error := activities.start_error(output):
             if app and app not in self.installed():
                 raise self._not_installed(app)

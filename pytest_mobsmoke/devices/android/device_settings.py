@@ -24,7 +24,7 @@ _SWITCHES = {
     # 2 is "on, in spite of airplane mode".
     "wifi": Switch("global wifi_on", "svc wifi", ("1", "2")),
     "bluetooth": Switch("global bluetooth_on", "svc bluetooth", ("1", "2")),
-    "mobile-data": Switch("global mobile_data", "svc data"),
+    "mobile-data": Switch("global mobile_data", "svc data", ("1", "null")),
     "airplane": Switch("global airplane_mode_on", "cmd connectivity airplane-mode"),
 }
 _ANIMATIONS = (
@@ -75,12 +75,14 @@ class DeviceSettings:
         return "reset" if name == "fold" else None
 
     def restore(self, name: str, saved: Any) -> None:
+        """`saved` comes from a file that another user may have written."""
         if name in _SWITCHES:
-            self.change(name, [saved])
+            self.change(name, ["on" if saved == "on" else "off"])
         elif name in _STORED:
-            self._put(name, {key: saved[key] for key in _keys(name)})
+            stored = saved if isinstance(saved, dict) else {}
+            self._put(name, {key: str(stored.get(key, "null")) for key in _keys(name)})
         elif name == "appearance":
-            self._link.run(f"cmd uimode night {shlex.quote(saved)}", "set the appearance")
+            self._link.run(f"cmd uimode night {shlex.quote(str(saved))}", "set the appearance")
         elif name == "fold":
             self._link.shell("cmd device_state state reset")  # Only foldables know it.
 

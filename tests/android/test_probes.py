@@ -1,0 +1,215 @@
+import time
+
+import pytest
+
+from pytest_mobsmoke.core.errors import DeviceLostError
+from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.health.android.probes import android_probes
+from pytest_mobsmoke.health.judge import judge_events
+from pytest_mobsmoke.health.probe import ProbeUnreachableError, Span
+from tests.android.helpers import press, read, sent, show
+from tests.support.labs import ANDROID, SHOP, eventually
+
+
+@pytest.fixture
+def probe(lab, driver):
+    """The crash probe, in a test that has opened the page of faults."""
+    lab.control(ANDROID, "native_report_delay", seconds=0.4)
+    (crashes,) = android_probes(driver, Settings(timeout_scale=0.4))
+    read(crashes, "before")
+    show(driver, "faults")
+    assert read(crashes, "poll").events == []
+    return crashes
+
+
+def incidents(reading):
+    return [event.kind for event in judge_events(reading.events, Span())]
+
+
+def crash(lab, how="crash"):
+    pid = lab.control(ANDROID, "app")["pid"]
+    lab.control(ANDROID, "crash", how=how)
+    eventually(lambda: lab.control(ANDROID, "app")["pid"] != pid)
+
+
+@pytest.mark.parametrize(
+    ("button", "kind", "trace"),
+    [
+        ("Crash", "crash", "FATAL EXCEPTION"),
+        ("Crash later", "crash", "FATAL EXCEPTION"),
+        ("Crash and restart", "crash", "FATAL EXCEPTION"),
+        ("Native crash", "native_crash", "backtrace:"),
+        ("Freeze", "anr", ""),
+        ("Exit", "died", ""),
+    ],
+)
+def test_the_last_tap_breaks_the_app(lab, driver, probe, button, kind, trace):
+    pid = driver.apps.pid(SHOP)
+    press(driver, button)
+    time.sleep(0.3)
+    (event,) = judge_events(read(probe, had_input=True).events, Span())
+    assert (event.kind, event.severity, event.app, event.pid) == (kind, "failure", SHOP, pid)
+    assert trace in event.trace
+    driver.apps.stop(SHOP)
+    assert all(late.pid == pid or late.maybe_requested for late in read(probe, "before").events)
+    show(driver, "faults")
+    assert read(probe).events == []
+    assert lab.control(ANDROID, "app")["dialog"] is None
+
+
+def test_a_sound_reading_is_one_request(lab, driver, probe):
+    press(driver, "Harmless")
+    lab.control(ANDROID, "clear_logs")
+    readings = [read(probe, phase, had_input=True) for phase in ("poll", "closing", "before")]
+    assert len(lab.control(ANDROID, "requests")) == len(sent(lab, "shell")) == 3
+    assert all((r.events, r.pids) == ([], {SHOP: driver.apps.pid(SHOP)}) for r in readings)
+
+
+def test_a_crash_from_before_the_run_is_not_reported(lab, driver):
+    show(driver, "faults")
+    crash(lab)
+    (probe,) = android_probes(driver, Settings())
+    assert read(probe, "before").events == read(probe).events == []
+
+
+def test_a_crash_is_reported_once(lab, probe):
+    crash(lab)
+    assert incidents(read(probe, "poll")) == ["crash"]
+    assert read(probe).events == read(probe, "before").events == read(probe).events == []
+
+
+def test_an_app_that_is_watched_only_after_it_crashed(lab, driver, probe):
+    read(probe, "before", apps=())
+    crash(lab)
+    assert read(probe, "poll", apps=()).events == []
+    assert incidents(read(probe)) == ["crash"]
+
+
+def test_an_unwatched_crash_is_not_charged_to_the_next_test(lab, probe):
+    crash(lab)
+    read(probe, "before", apps=())
+    assert read(probe).events == []
+
+
+def test_other_apps_troubles_are_not_ours(lab, probe):
+    lab.control(ANDROID, "other_crash", process=f"{SHOP}ping")
+    lab.control(ANDROID, "launcher_anr")
+    assert read(probe, had_input=True).events == []
+
+
+def test_a_secondary_process_may_end_but_not_crash(lab, probe):
+    lab.control(ANDROID, "other_crash", process=f"{SHOP}:sync")
+    (event,) = read(probe).events
+    assert (event.kind, event.app) == ("crash", SHOP)
+    assert event.message.endswith(f"(in {SHOP}:sync)")
+
+
+def test_a_force_stop_is_a_death_that_may_have_been_asked_for(driver, probe):
+    pid = driver.apps.pid(SHOP)
+    driver.apps.stop(SHOP)
+    reading = read(probe)
+    assert [(e.kind, e.pid, e.maybe_requested) for e in reading.events] == [("died", pid, True)]
+    assert reading.pids == {}
+
+
+def test_a_kill_in_the_background_says_so(lab, driver, probe):
+    driver.press_key("home")
+    crash(lab, "low_memory")
+    assert [(event.kind, event.foreground) for event in read(probe).events] == [("died", False)]
+
+
+def test_a_silent_app_in_the_background_is_no_freeze(lab, driver, probe):
+    driver.press_key("home")
+    lab.control(ANDROID, "crash", how="freeze")
+    eventually(lambda: lab.control(ANDROID, "app")["frozen"])
+    assert read(probe, had_input=True).events == []
+
+
+def test_a_busy_start_is_no_freeze(lab, probe):
+    lab.control(ANDROID, "crash", how="freeze")
+    eventually(lambda: lab.control(ANDROID, "app")["frozen"])
+    (event,) = read(probe, launched_at=time.monotonic()).events
+    assert (event.kind, event.severity) == ("slow_start", "note")
+
+
+def test_a_hiccup_is_no_freeze(driver):
+    (probe,) = android_probes(driver, Settings())
+    read(probe, "before")
+    show(driver, "more-faults?ms=2300")
+    press(driver, "Hiccup")
+    assert read(probe, had_input=True).events == []
+
+
+@pytest.mark.parametrize("seconds", [-86400, -4, -1, 3600])
+def test_the_devices_clock_jumps(lab, driver, probe, seconds):
+    crash(lab)
+    read(probe, "before")
+    show(driver, "faults")
+    lab.control(ANDROID, "clock_jump", seconds=seconds)
+    lab.control(ANDROID, "other_crash", process=f"{SHOP}:sync")
+    assert incidents(read(probe)) == ["crash"]
+    assert read(probe).events == []
+
+
+def test_a_log_that_overflowed_is_never_healthy(lab, probe):
+    lab.control(ANDROID, "log_flood")
+    with pytest.raises(ProbeUnreachableError, match="lost lines"):
+        read(probe)
+
+
+def test_a_crash_that_the_log_lost_is_found_among_the_exits(lab, probe):
+    crash(lab)
+    lab.control(ANDROID, "log_flood")
+    assert incidents(read(probe)) == ["crash"]
+
+
+@pytest.mark.parametrize("how", ["drop", "truncate", "garble"])
+def test_a_damaged_reply_neither_hides_a_crash_nor_invents_one(lab, probe, how):
+    for seed in range(12):
+        lab.control(ANDROID, "fault", how=how, match="logcat", seed=seed)
+        assert read(probe).events == []
+        lab.control(ANDROID, "other_crash", process=f"{SHOP}:sync")
+        lab.control(ANDROID, "fault", how=how, match="logcat", seed=seed)
+        assert incidents(read(probe)) == ["crash"]
+
+
+def test_a_reboot_is_not_the_apps_death(lab, probe):
+    lab.control(ANDROID, "reboot", seconds=0.05)
+    with pytest.raises(DeviceLostError):
+        read(probe)
+
+
+def test_a_red_box_fails_although_the_app_lives(driver, probe):
+    show(driver, "more-faults")
+    press(driver, "Script error")
+    reading = read(probe, had_input=True)
+    (failure,) = [event for event in reading.events if event.severity == "failure"]
+    assert (failure.kind, SHOP in reading.pids) == ("script_error", True)
+    assert "Cannot read property" in failure.message
+
+
+def test_flutters_logged_exception_is_a_warning(driver, probe):
+    show(driver, "more-faults")
+    press(driver, "Flutter error")
+    (event,) = read(probe, had_input=True).events
+    assert (event.severity, event.message) == ("warning", "Unhandled Exception: no cart")
+
+
+@pytest.mark.parametrize(
+    ("budget", "button", "expected"),
+    [
+        ({"max_memory_growth_mb": 20}, "Leak", [("failure", "memory")]),
+        ({"max_memory_growth_mb": 20}, "Animate", []),
+        ({"max_janky_percent": 25}, "Stutter", [("failure", "jank")]),
+        ({"max_janky_percent": 25}, "Animate", []),
+        ({"max_janky_percent": 0}, "Leak", [("note", "jank")]),
+    ],
+)
+def test_budgets(driver, budget, button, expected):
+    _, probe = android_probes(driver, Settings(**budget))
+    assert not read(probe, "before").running
+    show(driver, "more-faults")
+    before = read(probe, "before")
+    press(driver, button)
+    findings = probe.compare(before, read(probe), Span(had_input=True))
+    assert [(finding.severity, finding.kind) for finding in findings] == expected
