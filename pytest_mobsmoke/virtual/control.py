@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import json
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pytest_mobsmoke.virtual.errors import LabError
@@ -49,17 +50,15 @@ async def serve(lab: LabHost, link: Link) -> None:
 
 
 async def _run(lab: LabHost, device_id: str | None, name: str, args: dict[str, Any]) -> Any:
-    offered = {action: (function, lab) for action, function in _ACTIONS["lab"].items()}
-    on_device = {}
+    choices: dict[str, Callable[..., Any]]
+    choices = {key: partial(function, lab) for key, function in _ACTIONS["lab"].items()}
     if device_id:
         if device_id not in lab.devices:
             raise LabError(f"no device {device_id!r} in the lab; it has {', '.join(lab.devices)}")
         device = lab.devices[device_id]
         functions = _ACTIONS["device"] | _ACTIONS.get(device.platform, {})
-        on_device = {action: (function, device) for action, function in functions.items()}
-    choices = offered | on_device
+        choices |= {key: partial(function, device) for key, function in functions.items()}
     if name not in choices:
         raise LabError(f"no control action {name!r}; there are {', '.join(sorted(choices))}")
-    function, subject = choices[name]
-    result = function(subject, **args)
+    result = choices[name](**args)
     return await result if inspect.isawaitable(result) else result

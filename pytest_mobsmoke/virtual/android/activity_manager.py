@@ -72,7 +72,8 @@ class ActivityManager:
         self.last_anr_focus = ""
 
     def follow(self, event: Event) -> None:
-        getattr(self, f"_on_{event.kind}")(event.process, event)
+        if report := getattr(self, f"_on_{event.kind}", None):
+            report(event.process, event)
 
     def _app_log(self, process: Process, buffer: str, level: str, tag: str, text: str) -> None:
         self._device.log.write(buffer, level, tag, text, process.pid, uid_of(process.app.package))
@@ -126,7 +127,10 @@ class ActivityManager:
 
     def _on_signal(self, process: Process, _: Event) -> None:
         name, pid = process.app.package[-15:], process.pid
-        line = f"Fatal signal 11 (SIGSEGV), code 1 (SEGV_MAPERR), fault addr 0x0 in tid {pid} ({name}), pid {pid} ({name})"
+        line = (
+            f"Fatal signal 11 (SIGSEGV), code 1 (SEGV_MAPERR), fault addr 0x0 "
+            f"in tid {pid} ({name}), pid {pid} ({name})"
+        )
         self._app_log(process, "crash", "F", "libc", line)
         process.hold("native_crash")
         low, high = NATIVE_REPORT_SECONDS
@@ -168,7 +172,10 @@ class ActivityManager:
     def declare_anr(self, process: Process) -> None:
         app, log = process.app, self._device.log
         window = f"{token(process)} {component(app, full=True)}"
-        reason = f"Input dispatching timed out ({window} is not responding. Waited 5000ms for MotionEvent)."
+        reason = (
+            f"Input dispatching timed out ({window} is not responding. "
+            "Waited 5000ms for MotionEvent)."
+        )
         log.event("am_anr", 0, process.pid, app.package, _APP_FLAGS, reason)
         report = f"ANR in {app.package} ({component(app)})\nPID: {process.pid}\nReason: {reason}"
         log.write("system", "E", "ActivityManager", report)

@@ -50,7 +50,7 @@ async def _answer(device: AndroidDevice, link: Link, verb: bytes, path: str) -> 
         data = files.read(path)
         chunks = (_packet(b"DATA", data[at : at + _CHUNK]) for at in range(0, len(data), _CHUNK))
         return b"".join(chunks) + _packet(b"DONE")
-    received = []
+    received: list[bytes] = []
     while True:
         kind, length = _HEADER.unpack(await link.reader.readexactly(_HEADER.size))
         if kind == b"DONE":

@@ -179,6 +179,7 @@ class Phone:
         screen = front.screen.name if front.screen else ""
         where = {"app": front.app.package, "screen": screen}
         self.inputs.append({"time": time.time(), "kind": kind, **where, **details})
+        self.emit(Event("input", front, kind, str(details.get("hit", ""))))
 
     def deliver(self, action: Action) -> None:
         """Hand input to the main thread of the app in front."""

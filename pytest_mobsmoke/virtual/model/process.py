@@ -37,9 +37,9 @@ class Event:
     """A moment in a process's life, for a platform to report in its own way.
 
     Kinds: `started`; `crash` (an uncaught exception: `name`, `message`); `signal` (a native
-    fault); `ignored_input` (a stuck main thread was sent input); `log` (`name` is the tag); and
-    `ended`, whose `name` is the cause: crash, native_crash, anr, exit, killed, stopped,
-    permission, low_memory or shutdown.
+    fault); `input` (`name` is its kind, `message` what it hit); `ignored_input` (a stuck main
+    thread was sent input); `log` (`name` is the tag); and `ended`, whose `name` is the cause:
+    crash, native_crash, anr, exit, killed, stopped, permission, low_memory or shutdown.
     """
 
     kind: str

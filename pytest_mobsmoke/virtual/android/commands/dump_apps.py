@@ -122,7 +122,8 @@ def meminfo(call: Call) -> None:
         row("TOTAL", total),
         " ",
         " App Summary",
-        f"           TOTAL PSS:{total:9}            TOTAL RSS:{total + 1416:9}       TOTAL SWAP PSS:{0:9}",
+        f"           TOTAL PSS:{total:9}            TOTAL RSS:{total + 1416:9}"
+        f"       TOTAL SWAP PSS:{0:9}",
     )
 
 

@@ -5,10 +5,12 @@ import asyncio
 from pytest_mobsmoke.virtual.android.activity_manager import component, token, uid_of
 from pytest_mobsmoke.virtual.android.commands.packages import PERMISSIONS
 from pytest_mobsmoke.virtual.android.shell.call import Call, command, find, invoke
+from pytest_mobsmoke.virtual.model import chrome
 from pytest_mobsmoke.virtual.model.phone import Phone
 from pytest_mobsmoke.virtual.model.process import Process
 
 _SERVICE_SECONDS = 10
+_GRANT_ACTIVITY = "com.android.permissioncontroller.permission.ui.GrantPermissionsActivity"
 
 
 @command("dumpsys")
@@ -47,7 +49,7 @@ def focus_lines(phone: Phone) -> list[str]:
         trouble = "Not Responding" if dialog.kind == "anr" else "Error"
         name = f"Application {trouble}: {process.app.package if process else 'system'}"
     elif front.dialog and front.dialog.kind == "permission":
-        name = f"{phone.windows()[-1].package}/com.android.permissioncontroller.permission.ui.GrantPermissionsActivity"
+        name = f"{chrome.PERMISSIONS}/{_GRANT_ACTIVITY}"
     focus = f"Window{{{token(front)} u0 {name}}}" if phone.awake and front.screen else "null"
     return [f"  mCurrentFocus={focus}", f"  mFocusedApp={activity_record(front)}"]
 
@@ -124,7 +126,8 @@ def input_method(call: Call) -> None:
     call.print(
         "Current Input Method Manager state:",
         f"  mCurMethodId={call.device.settings.get('secure', 'default_input_method')}",
-        f"  mShowRequested={shown} mShowExplicitlyRequested=false mShowForced=false mInputShown={shown}",
+        f"  mShowRequested={shown} mShowExplicitlyRequested=false "
+        f"mShowForced=false mInputShown={shown}",
     )
 
 

@@ -84,8 +84,9 @@ class Shell:
     async def run(self, node: Node, streams: Streams) -> int:
         runner: Callable[[Any, Streams], Awaitable[int]]
         runner = getattr(self, f"_run_{type(node).__name__.lower()}")
-        self.status = await runner(node, streams)
-        return self.status
+        status: int = await runner(node, streams)
+        self.status = status
+        return status
 
     async def _run_script(self, node: syntax.Script, streams: Streams) -> int:
         status = 0
@@ -131,7 +132,8 @@ class Shell:
 
     async def _run_for(self, node: syntax.For, streams: Streams) -> int:
         status = 0
-        for self.variables[node.name] in await self._arguments(node.words, streams):
+        for value in await self._arguments(node.words, streams):
+            self.variables[node.name] = value
             if not await self._turn(node.body, streams):
                 return 0
             status = self.status
