@@ -1,0 +1,127 @@
+"""Where a holder listens, and one request to it: a line of JSON each way.
+
+Every command of a session imports this, so it leaves out `pathlib`, `typing` and our own modules.
+"""
+# ruff: noqa: PTH
+
+from __future__ import annotations
+
+import json
+import os
+import socket
+import stat
+import zlib
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from pytest_mobsmoke.core.errors import MobError
+
+# A holder outlives an upgrade, so each request says what it speaks.
+VERSION = 1
+_LONGEST_NAME = 128
+_LONGEST_SOCKET_PATH = 103  # On macOS.
+_FORWARDED = ("AD_VAR_", "AGENT_DEVICE_")
+
+
+class Address:
+    """The files of one named session: `sock`, `lock`, `json` and `log`."""
+
+    def __init__(self, name: str, tenant: str = "") -> None:
+        for word in (name, tenant) if tenant else (name,):
+            if not (0 < len(word) <= _LONGEST_NAME and word.isprintable()) or {*word} & {*":/\\"}:
+                raise refusal(
+                    f"{word[:_LONGEST_NAME]!r} cannot name a session or a tenant",
+                    f"Use 1 to {_LONGEST_NAME} characters, with no colon or slash.",
+                )
+        self.name, self.tenant = name, tenant
+        self.full_name = f"{tenant}:{name}" if tenant else name
+        self._stem = os.path.join(private_folder(), file_prefix() + _digest(self.full_name))
+        if len(os.fsencode(self.path("sock"))) > _LONGEST_SOCKET_PATH:
+            raise refusal("MOBSMOKE_SESSION_DIR is too long for a socket", "Use a shorter path.")
+
+    def path(self, suffix: str) -> str:
+        return f"{self._stem}.{suffix}"
+
+    def connect(self) -> socket.socket | None:
+        """None if no holder listens."""
+        connection = socket.socket(socket.AF_UNIX)
+        try:
+            connection.connect(self.path("sock"))
+        except (FileNotFoundError, ConnectionRefusedError):
+            connection.close()
+            return None
+        return connection
+
+    def is_open(self) -> bool:
+        if connection := self.connect():
+            connection.close()
+        return connection is not None
+
+    def ask(self, request: dict[str, Any]) -> dict[str, Any] | None:
+        """The reply, or None if the holder is not there, or ended without one."""
+        if not (connection := self.connect()):
+            return None
+        with connection, connection.makefile("rb") as replies:
+            try:
+                connection.sendall(encode(with_context(request)))
+                line = replies.readline()
+            except ConnectionError:
+                return None
+        return json.loads(line) if line.endswith(b"\n") else None
+
+
+def encode(message: dict[str, Any]) -> bytes:
+    return json.dumps(message, default=str).encode() + b"\n"
+
+
+def with_context(request: dict[str, Any]) -> dict[str, Any]:
+    try:
+        cwd = os.getcwd()
+    except FileNotFoundError:
+        raise refusal("the current folder no longer exists", "Change to another.") from None
+    return {"version": VERSION, "cwd": cwd, "env": forwarded_variables(), **request}
+
+
+def forwarded_variables() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name.startswith(_FORWARDED)}
+
+
+def private_folder() -> str:
+    """Its mode is what keeps other users from the sockets in it."""
+    if not hasattr(os, "fork"):
+        from pytest_mobsmoke.core.errors import UnsupportedError
+
+        raise UnsupportedError("named sessions need Linux or macOS", hint="On Windows, use WSL.")
+    # Not TMPDIR, which is long on macOS, and differs between a terminal and SSH.
+    chosen = os.environ.get("MOBSMOKE_SESSION_DIR") or f"/tmp/mobsmoke-{os.getuid()}"
+    folder = os.path.abspath(chosen)
+    hint = "Set MOBSMOKE_SESSION_DIR to a folder of your own with mode 700."
+    try:
+        if not os.path.lexists(folder):
+            os.makedirs(folder, 0o700, exist_ok=True)
+        found = os.lstat(folder)
+    except OSError as error:
+        raise refusal(f"cannot keep sessions in {folder}: {error.strerror}", hint) from None
+    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
+        raise refusal(f"cannot keep sessions in {folder}: it is not a private folder", hint)
+    return folder
+
+
+def file_prefix() -> str:
+    """Sessions are kept apart wherever leases are."""
+    state = os.environ.get("MOBSMOKE_STATE_DIR", "")
+    return f"{zlib.crc32(os.fsencode(state and os.path.realpath(state))):08x}-"
+
+
+def _digest(name: str) -> str:
+    from hashlib import blake2s
+
+    return blake2s(name.encode(), digest_size=8).hexdigest()
+
+
+def refusal(message: str, hint: str = "") -> MobError:
+    from pytest_mobsmoke.core.errors import InvalidArgsError
+
+    return InvalidArgsError(message, hint=hint)
