@@ -1,3 +1,5 @@
+import cmath
+import math
 import subprocess
 import sys
 import zipfile
@@ -108,12 +110,22 @@ def test_gestures(lab, driver, fingers, seen):
     assert app(lab)["status"].endswith(seen)
 
 
-def test_half_a_turn_is_refused_since_the_fingers_would_cross(lab, driver):
-    one = [Waypoint(0, 300, 1000), Waypoint(100, 500, 800), Waypoint(200, 700, 1000)]
-    two = [Waypoint(0, 700, 1000), Waypoint(100, 500, 1200), Waypoint(200, 300, 1000)]
-    with pytest.raises(UnsupportedError, match="straight lines"):
-        driver.gesture([one, two])
+def turn(degrees):
+    def finger(radius):
+        spots = [cmath.rect(radius, math.radians(angle)) for angle in range(0, degrees + 1, 10)]
+        return [Waypoint(5 * n, 500 + at.real, 1000 + at.imag) for n, at in enumerate(spots)]
+
+    return [finger(200), finger(-200)]
+
+
+def test_a_turn_is_refused_once_straight_lines_cannot_stand_for_it(lab, driver):
+    show(driver, "gestures")
+    for degrees in (130, 180, 360, 720):
+        with pytest.raises(UnsupportedError, match="straight lines"):
+            driver.gesture(turn(degrees))
     assert lab.control(ANDROID, "inputs") == []
+    driver.gesture(turn(120))
+    assert app(lab)["status"] == "rotate clockwise"
 
 
 def test_names_resolve_to_packages(lab, driver):

@@ -15,7 +15,7 @@ from tests.support.labs import ANDROID, SHOP, eventually
 def probe(lab, driver):
     """The crash probe, in a test that has opened the page of faults."""
     lab.control(ANDROID, "native_report_delay", seconds=0.4)
-    (crashes,) = android_probes(driver, Settings(timeout_scale=0.4))
+    (crashes,) = android_probes(driver, Settings())
     read(crashes, "before")
     show(driver, "faults")
     assert read(crashes, "poll").events == []
@@ -132,10 +132,16 @@ def test_a_busy_start_is_no_freeze(lab, probe):
     assert (event.kind, event.severity) == ("slow_start", "note")
 
 
-def test_a_hiccup_is_no_freeze(driver):
-    (probe,) = android_probes(driver, Settings())
+def test_a_hiccup_is_no_freeze(driver, probe):
+    show(driver, "more-faults?ms=500")
+    press(driver, "Hiccup")
+    assert read(probe, had_input=True).events == []
+
+
+def test_a_larger_scale_allows_a_longer_silence(driver):
+    (probe,) = android_probes(driver, Settings(timeout_scale=4))
     read(probe, "before")
-    show(driver, "more-faults?ms=2300")
+    show(driver, "more-faults?ms=5500")
     press(driver, "Hiccup")
     assert read(probe, had_input=True).events == []
 

@@ -16,6 +16,7 @@ TAP_MS = 10
 DOUBLE_TAP_GAP_SECONDS = 0.05  # Android wants 40 to 300 ms between the two.
 STEP_MS = 5  # The server's pause after each move.
 SEGMENT_MS = 20
+MAX_BULGE = 0.26  # Of the distance between two fingers: what a turn of 120 degrees has.
 KEY_CODES = {
     "home": 3,
     "back": 4,
@@ -78,11 +79,8 @@ def _one_finger(automation: Automation, path: Sequence[Waypoint]) -> None:
 
 def _two_fingers(automation: Automation, one: Sequence[Waypoint], two: Sequence[Waypoint]) -> None:
     # The server moves both in straight lines. Far into a rotation those would cross.
-    straight = [_position([path[0], path[-1]], 0.5) for path in (one, two)]
-    if math.dist(*straight) < math.dist(_position(one, 0.5), _position(two, 0.5)) * 0.45 or any(
-        math.dist(_position(path, 0.5), middle) > math.dist(one[0][1:], two[0][1:]) / 2
-        for path, middle in zip((one, two), straight, strict=True)
-    ):
+    span = max(math.dist(one[end][1:], two[end][1:]) for end in (0, -1))
+    if max(_bulge(one), _bulge(two)) > span * MAX_BULGE:
         raise UnsupportedError(
             "two fingers move only in straight lines on Android",
             hint="Rotate in several steps of 120 degrees or less.",
@@ -90,6 +88,12 @@ def _two_fingers(automation: Automation, one: Sequence[Waypoint], two: Sequence[
     ends = [dict(zip("xy", _pixel(end), strict=True)) for end in (one[0], two[0], one[-1], two[-1])]
     ms = one[-1].ms - one[0].ms
     automation.act("gesture", ANY_ELEMENT, *ends, _steps(ms), lasting=ms / 1000)
+
+
+def _bulge(path: Sequence[Waypoint]) -> float:
+    """How far the path strays from the straight line between its ends."""
+    line = [path[0], path[-1]]
+    return max(math.dist(_position(path, n / 37), _position(line, n / 37)) for n in range(37))
 
 
 def _position(path: Sequence[Waypoint], fraction: float) -> Point:

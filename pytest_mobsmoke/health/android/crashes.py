@@ -30,7 +30,7 @@ class CrashProbe(Probe):
     need = "crash"
 
     def __init__(self, driver: AndroidDriver, settings: Settings) -> None:
-        # The system takes 2 s to give up on each activity, whatever the scale.
+        # The system waits 5 s for each frozen activity, however small the scale.
         self.timeout = 60.0 / min(1.0, settings.timeout_scale)
         self._driver = driver
         self._settings = settings

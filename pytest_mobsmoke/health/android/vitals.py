@@ -17,7 +17,7 @@ from pytest_mobsmoke.health.android.logcat import LogLine, entries, parse_line
 CLOCK_NOISE_SECONDS = 2
 OVERLAP_SECONDS = 4
 MAX_REMEMBERED_LINES = 100_000
-DUMP_PATIENCE_SECONDS = 2.0  # How long the system waits for each activity to dump itself.
+UPTIME_TICK = 0.01
 
 _DUMP = "-d -v threadtime -v epoch"
 _SYSTEM_TAGS = (
@@ -68,10 +68,10 @@ class VitalsReader:
         self._refuse_garbled("\n".join(found.values()))
         lines = [self._parse(text) for text in texts if hash(text) not in self._seen]
         pids = {app: self._parse_pids(found[f"pids{index}"]) for index, app in enumerate(apps)}
+        silence = {app: _silence(app, found.get(f"main{n}", "")) for n, app in enumerate(apps)}
         self._cursor = cursor
         self._remember(texts)
         overflowed = previous is not None and _overflowed(previous, cursor, jump)
-        silence = {app: _silence(app, found.get(f"main{n}", "")) for n, app in enumerate(apps)}
         return Vitals(lines, pids, silence, overflowed)
 
     def _refuse_garbled(self, output: str) -> None:
@@ -116,8 +116,9 @@ def _commands(apps: Sequence[str], since: int | None, ask_main_thread: bool) -> 
         # An activity dumps itself on its main thread. The system may have frozen an app in the
         # background, so only the one in front is asked.
         commands[f"main{index}"] = (
-            f"{RESUMED} | grep -F ' {app}/' && "
-            f"dumpsys activity {app}/ | grep -E 'ACTIVITY |Failure while dumping'"
+            f"{RESUMED} | grep -F ' {app}/' && cat /proc/uptime && "
+            f"dumpsys activity {app}/ | grep -E 'ACTIVITY |Failure while dumping' && "
+            "cat /proc/uptime"
         )
     commands |= {f"pids{index}": f"pidof {app} 2>&1" for index, app in enumerate(apps)}
     return commands | _log_commands(since)
@@ -145,6 +146,12 @@ def _overflowed(previous: _Cursor, cursor: _Cursor, jump: int) -> bool:
 
 
 def _silence(app: str, output: str) -> float:
+    """The system gives up after a few seconds. The device's own clock says how many."""
     # The name is matched anywhere in a component's, so other apps may be listed too.
     own = [text for text in output.split("ACTIVITY ")[1:] if text.startswith(f"{app}/")]
-    return DUMP_PATIENCE_SECONDS * sum("IOException: Timeout" in text for text in own)
+    if not any("IOException: Timeout" in text for text in own):
+        return 0
+    uptimes = re.findall(r"^(\d+\.\d+) [\d.]+$", output, re.MULTILINE)
+    if len(uptimes) != 2:
+        raise DriverError(f"the check of {app}'s main thread was garbled")
+    return float(uptimes[1]) - float(uptimes[0]) + 2 * UPTIME_TICK
