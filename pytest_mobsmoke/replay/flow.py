@@ -70,6 +70,7 @@ def load_flow(path: Path, commands: Mapping[str, Command], *, root: Path) -> Flo
     _apply_header(flow, script.header)
     for mark in script.marks:
         _apply_mark(flow, mark)
+    flow.tags = list(dict.fromkeys(flow.tags))
     for step in flow.steps:
         if len(flow.faults) >= MAX_FAULTS:
             break
@@ -136,7 +137,7 @@ def _apply_mark(flow: Flow, mark: Mark) -> None:
         flow.xfail_reason = mark.text or "@xfail"
     elif names := mark.text.replace(",", " ").split():
         listed = {"tag": flow.tags, "fixture": flow.fixtures, "expect": flow.expects}[mark.name]
-        listed[:] = dict.fromkeys([*listed, *names])
+        listed += names
     elif mark.name != "tag":
         _add_fault(
             flow, f"`@{mark.name}` names nothing", f"Write `# @{mark.name} NAME`.", mark.line

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from pytest_mobsmoke.session.session import Session
 
 _METRO_PORT = 8081
+_KILL_SECONDS = 0.3  # The system ends an app a moment after the request has returned.
 _STOCK_SETTINGS_APPS = ("com.android.settings", "com.apple.Preferences")
 
 
@@ -65,6 +67,18 @@ def stop(session: Session, app: str) -> None:
     session.driver.apps.stop(app)
 
 
+@contextmanager
+def may_stop(session: Session, app: str | None) -> Iterator[None]:
+    """Around a change that may or may not end the app's process."""
+    if app:
+        session.watcher.before_stop(app)
+    yield
+    if app and session.driver.apps.pid(app) is not None:
+        # Health must see that it lived, or would put a later exit down to this change.
+        session.observer.pause(session.settings.scaled(_KILL_SECONDS))
+        session.watcher.checkpoint()
+
+
 def use_metro(session: Session, app: str, hints: Mapping[str, Any]) -> None:
     host, port = address_of(hints.get("bundle_url", ""))
     host, port = hints.get("metro_host") or host, hints.get("metro_port") or port
@@ -74,9 +88,9 @@ def use_metro(session: Session, app: str, hints: Mapping[str, Any]) -> None:
 
 def set_permission(session: Session, app: str, action: str, name: str, mode: str = "") -> None:
     # Android ends an app that loses a permission. iOS may end it on any change.
-    if action != "grant" or session.driver.device.platform == "ios":
-        session.watcher.before_stop(app)
-    session.driver.apps.set_permission(app, action, name, mode)
+    is_safe = action == "grant" and session.driver.device.platform == "android"
+    with may_stop(session, None if is_safe else app):
+        session.driver.apps.set_permission(app, action, name, mode)
     _permissions_set(session, app).add(name)
 
 

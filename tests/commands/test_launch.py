@@ -1,3 +1,5 @@
+import zipfile
+
 import pytest
 
 from pytest_mobsmoke.core.errors import AppNotInstalledError, InvalidArgsError, UnsupportedError
@@ -85,6 +87,20 @@ def test_an_app_event_is_a_link_made_from_the_template(bench, monkeypatch):
 def test_appstate_names_the_app_in_front(bench):
     assert bench.play("open shop\nappstate").endswith(SHOP)
     assert bench.play("home\nappstate").endswith("none")
+
+
+def test_an_activity_is_named_last(bench):
+    bench.play("open settings --activity Settings")
+    assert "-n com.android.settings/.Settings -n com.android.settings/.Settings" in bench.requests()
+
+
+def test_install_keeps_the_apps_data_and_reinstall_drops_it(bench):
+    with zipfile.ZipFile("shop.apk", "w") as apk:
+        apk.writestr("AndroidManifest.xml", f'<manifest package="{SHOP}"/>')
+    bench.play("open shop\ninstall shop.apk\nopen shop")
+    assert (bench.calls[1], bench.app()["data"]["opens"]) == (("stop", SHOP, True), 2)
+    bench.play("reinstall shop shop.apk\nopen shop")
+    assert (bench.calls[3], bench.app()["data"]["opens"]) == (("stop", SHOP, True), 1)
 
 
 def test_reinstall_from_a_missing_file_leaves_the_app_alone(bench):

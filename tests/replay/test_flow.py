@@ -122,7 +122,7 @@ def test_marks_and_limits(load):
         "open shop --metro-port 70000",
         "open shop --bundle-url nonsense",
         'open shop --launch-args "\'"',
-        "open shop --activity .Main",
+        "open shop://a --activity .Main",
         "close a b",
         "alert wait soon",
         "keyboard hide",

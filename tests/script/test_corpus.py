@@ -18,9 +18,6 @@ DELIBERATE = {
     "swipe-old-duration",
     "gesture-fling-old-duration",
     "screenshot-max-size",
-    "scroll-pixels-not-a-flag",
-    "find-first-is-positional",
-    "click-settle-joins-selector",
 }
 RENAMED_FLAGS = {"click_button": "button", "interactive_only": "interactive"}
 

@@ -49,11 +49,9 @@ def open_app(step: Step) -> Action:
     name, url = _app_and_url(words)
     arguments = launching.split_arguments(extras.get("launch_args", ""))
     own_hints, relaunch = _hints(step), step.flags.get("relaunch")
-    if relaunch and url and not name:
-        raise InvalidArgsError("--relaunch needs an app", hint="Write `open APP URL --relaunch`.")
-    if "activity" in extras:
-        raise UnsupportedError(
-            "`open --activity` is not supported", hint="Open the screen by its URL: `open APP URL`."
+    if url and not name and (relaunch or extras):
+        raise InvalidArgsError(
+            "--relaunch, --activity and --launch-args need an app", hint="Write `open APP URL`."
         )
 
     def act(session: Session) -> Output:
@@ -63,12 +61,13 @@ def open_app(step: Step) -> Action:
             launching.open_url(session, url)
         elif name or relaunch or launching.current_app(session):
             app, hints = launching.required_app(session, name), session.launch_hints | own_hints
+            activity = _activity_arguments(session, app, extras.get("activity", ""))
             if relaunch:
                 launching.stop(session, app)
             launching.use_metro(session, app, hints)
             urls = [each for each in (hints.get("launch_url"), url) if each]
             for each in urls or [""]:
-                launching.launch(session, app, each, arguments)
+                launching.launch(session, app, each, [*arguments, *activity])
         return Output(f"Opened {name or url or session.app or 'the device'}", {"app": session.app})
 
     return act
@@ -88,6 +87,16 @@ def _app_and_url(words: list[str]) -> tuple[str, str]:
             hint="Put double quotes around a name with spaces. A URL starts with `scheme:`.",
         )
     return name, url
+
+
+def _activity_arguments(session: Session, app: str, activity: str) -> list[str]:
+    if not activity:
+        return []
+    if session.driver.device.platform != "android":
+        raise UnsupportedError("--activity is for Android", hint="Open the screen by its URL.")
+    if "/" not in activity:
+        activity = f"{app}/{activity}" if "." in activity else f"{app}/.{activity}"
+    return ["-n", activity]  # `am start` takes the last component that it is given.
 
 
 def _hints(step: Step) -> dict[str, Any]:

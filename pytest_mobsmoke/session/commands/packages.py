@@ -28,10 +28,9 @@ def install(step: Step) -> Action:
         # Installing over an app ends it. Unnamed, it is taken to be the one under test.
         name = step.args[0] if len(step.args) == 2 else session.app
         name = name or session.settings.app_for(session.driver.device.platform)
-        if name and (app := _installed(session, name)):
-            session.watcher.before_stop(app)
-        session.observer.reset()
-        session.driver.apps.install(path)
+        with launching.may_stop(session, _installed(session, name) if name else None):
+            session.observer.reset()
+            session.driver.apps.install(path)
 
     return act
 
