@@ -148,7 +148,9 @@ def nearest(screen: Screen, words: Sequence[str]) -> list[NearMatch]:
     best = sorted((name for name in scores if scores[name] >= 0.6), key=lambda n: -scores[n])
     found: dict[Node, NearMatch] = {}
     for node, is_id in (owners[name] for name in best[:_MOST_NEAR]):
-        match = found.setdefault(node, near_match(screen, node))
+        if node in found:
+            continue
+        found[node] = match = near_match(screen, node)
         if is_id and (by_id := _if_unique(screen, node, (Term("id", node.id),))):
             match.selector = by_id
     return list(found.values())

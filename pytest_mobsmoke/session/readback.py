@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from typing import Literal
 
@@ -12,7 +13,7 @@ from pytest_mobsmoke.screen.wording import spellings
 Verdict = Literal["taken", "empty", "lost", "different"]
 
 _MASKS = set("•●·*")
-_NUMBER_SEPARATORS = str.maketrans("", "", "-()/")
+_NUMBER_SEPARATORS = re.compile(r"[()/]|(?<=[\d)])-")
 
 
 def judge(text: str, old: str, field: Node, platform: str) -> Verdict:
@@ -39,11 +40,16 @@ def _is_reformatted(text: str, seen: str, old: str) -> bool:
     """As `(555) 010-0100` is of `555-0100100`, and `$5.00` of `5`."""
     if not text or (old and seen in (old + text, text + old)):
         return False
-    if not any(map(str.isalpha, text)):
-        text, seen, old = (part.translate(_NUMBER_SEPARATORS) for part in (text, seen, old))
-    if seen == old:
-        return _letters_and_digits(seen) == _letters_and_digits(text) and _is_part(text, seen)
-    return _is_part(text, seen)
+    if any(map(str.isalpha, text)):
+        # A field may complete a word, but its old text is not a completion.
+        unchanged = seen == old and _letters_and_digits(seen) != _letters_and_digits(text)
+        return _is_part(text, seen) and not unchanged
+    text, seen = _NUMBER_SEPARATORS.sub("", text), _NUMBER_SEPARATORS.sub("", seen)
+    digits, shown = (re.sub(r"\D", "", part) for part in (text, seen))
+    # Decimal zeros and a country code may be added, but no other digits.
+    padded = re.search(r"[.,]\d", seen) and shown.strip("0") == digits.strip("0")
+    dialled = seen.startswith("+") and shown.endswith(digits)
+    return _is_part(text, seen) and bool(shown == digits or padded or dialled)
 
 
 def _squeeze(text: str) -> str:

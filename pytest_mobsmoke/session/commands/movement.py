@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from pytest_mobsmoke.core.errors import InvalidArgsError, StepError
+from pytest_mobsmoke.core.text import counted
 from pytest_mobsmoke.screen import reach
 from pytest_mobsmoke.screen.geometry import Point, Rect
 from pytest_mobsmoke.screen.resolve import NoMatchError, no_match
@@ -81,7 +82,7 @@ class _Scroll:
                 observer.settle()
                 observer.poll(found_or_grown, what=str(selector))
                 screen = observer.settle()
-        error = _not_revealed(screen, selector, f"after {passes} scrolls").with_near()
+        error = _not_revealed(screen, selector, f"after {counted(passes, 'scroll')}").with_near()
         error.hint = "Raise --max-passes if the list is longer."
         raise error
 

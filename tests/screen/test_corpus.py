@@ -1,0 +1,101 @@
+"""Outcomes recorded from agent-device 0.21.36's own selector engine."""
+
+import json
+
+import pytest
+
+from pytest_mobsmoke.core.errors import InvalidArgsError, StepError
+from pytest_mobsmoke.screen.android import parse_android
+from pytest_mobsmoke.screen.ios import parse_ios
+from pytest_mobsmoke.screen.reach import in_view
+from pytest_mobsmoke.screen.resolve import for_check, for_reading, for_touch
+from pytest_mobsmoke.screen.selector import parse_selector
+from tests.screen.trees import element
+from tests.support.needs import ROOT, shared
+
+DIFFERENT = {"id-short-misses", "ios-cell-and-its-text"}
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    return json.loads(shared("corpus/selector-cases.json").read_text(encoding="utf-8"))
+
+
+def as_wda_source(nodes, node):
+    children = [as_wda_source(nodes, n) for n in nodes if n.get("parentIndex") == node["index"]]
+    fields = {key: node[key] for key in ("label", "value", "enabled", "selected") if key in node}
+    if "identifier" in node:
+        fields["name"] = node["identifier"]
+    return element(node["type"], node["rect"].values(), *children, **fields)
+
+
+def screen_of(tree):
+    if "xml" in tree:
+        screen = parse_android(tree["xml"])
+    else:
+        screen = parse_ios(as_wda_source(tree["nodes"], tree["nodes"][0]))
+    # The cases were recorded with one node list serving as the full and the interactive tree.
+    for node in screen.nodes:
+        node.interactive = True
+    return screen
+
+
+def outcome(resolve):
+    try:
+        return resolve()
+    except StepError as error:
+        return {"error": error.reason}
+
+
+def ours(screen, text):
+    try:
+        selector = parse_selector(text)
+    except InvalidArgsError:
+        return {"valid": False, "matches": None}
+
+    def press():
+        aim = for_touch(screen, selector)
+        return {"node": aim.node.index, "point": aim.point._asdict()}
+
+    def is_visible():
+        node = for_check(screen, selector)
+        return {"node": node.index} if in_view(screen, node) else {"error": "predicate_failed"}
+
+    def get_text():
+        node = for_reading(screen, selector)
+        return {"node": node.index, "text": node.text}
+
+    return {
+        "valid": True,
+        "matches": [node.index for node in selector.matches(screen)],
+        "press": outcome(press),
+        "isVisible": outcome(is_visible),
+        "getText": outcome(get_text),
+    }
+
+
+def test_every_case_agrees_apart_from_the_deliberate_differences(corpus):
+    screens = {name: screen_of(tree) for name, tree in corpus["trees"].items()}
+    different = {}
+    for case in corpus["cases"]:
+        got = ours(screens[case["tree"]], case["selector"])
+        if wrong := {key: value for key, value in got.items() if value != case[key]}:
+            different[case["name"]] = wrong
+    assert different.keys() == DIFFERENT, different
+    assert different["id-short-misses"]["matches"] == [8]
+    assert different["ios-cell-and-its-text"] == {"isVisible": {"node": 6}}
+
+
+def test_android_trees_have_the_same_nodes(corpus):
+    for tree in (tree for tree in corpus["trees"].values() if "xml" in tree):
+        theirs = [
+            (n["type"], n["label"], n.get("value", ""), n.get("hittable", False), n["depth"])
+            for n in tree["nodes"]
+        ]
+        nodes = parse_android(tree["xml"]).nodes
+        assert [(n.type, n.label, n.value, n.hittable, n.depth) for n in nodes] == theirs
+
+
+@pytest.mark.parametrize("name", sorted(DIFFERENT))
+def test_each_difference_is_documented(name):
+    assert name in (ROOT / "docs/differences.md").read_text(encoding="utf-8")

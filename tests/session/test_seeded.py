@@ -1,0 +1,74 @@
+"""Whole flows under varied delays, and the requests that they cost."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.devices.discovery import discover
+from pytest_mobsmoke.devices.drivers import make_driver
+from pytest_mobsmoke.replay.flow import load_flow
+from pytest_mobsmoke.replay.player import play
+from pytest_mobsmoke.session.session import Session
+from pytest_mobsmoke.session.table import command_table
+from tests.support.labs import ANDROID, taps
+
+TWELVE_STEPS = """
+open com.example.shop --relaunch
+wait Welcome
+fill id=email ada@example.com
+click 'label="Sign in"'
+wait label=Orders
+scroll down
+click 'label="Order 12"'
+is visible 'label="Details of order 12"'
+back
+is visible label=Orders
+click label=Refresh
+close
+"""
+MOVING_TARGETS = """
+open shop://sliding?ms=500
+press label=Accept
+open shop://wizard?ms=600
+press label=Next
+press label=Next
+wait "All done"
+"""
+DEVICES = 10
+
+
+@pytest.mark.parametrize(
+    "first_seed", [0, *(pytest.param(n, marks=pytest.mark.soak) for n in range(10, 200, DEVICES))]
+)
+def test_no_tap_lands_on_a_wrong_element(start_lab, tmp_path, first_seed):
+    lab = start_lab(f"android={DEVICES},profile=phone")
+    settings, commands = Settings(root=tmp_path, platform="android"), command_table()
+    (tmp_path / "flow.ad").write_text(TWELVE_STEPS + MOVING_TARGETS)
+    flow = load_flow(tmp_path / "flow.ad", commands, root=tmp_path)
+
+    def run(device):
+        with closing(make_driver(device, settings, {})) as driver:
+            driver.start()
+            play(flow, Session(driver, settings, commands), {})
+
+    devices = discover(settings)
+    seeds = range(first_seed, first_seed + DEVICES)
+    for seed, device in zip(seeds, devices, strict=True):
+        lab.control(device.id, "delays", jitter=0.8, seed=seed)
+    with ThreadPoolExecutor(DEVICES) as pool:
+        list(pool.map(run, devices))
+    for device in devices:
+        expected = ["email", "Sign in", "Order 12", "Refresh", "Accept", "Next", "Next"]
+        assert taps(lab, device.id) == expected
+
+
+def test_the_twelve_step_flow_makes_the_fewest_requests(bench, monkeypatch):
+    # On a loaded machine a capture can go stale between two steps, which rightly costs another.
+    monkeypatch.setattr("pytest_mobsmoke.session.timeline._FRESH", 60)
+    bench.lab.control(ANDROID, "clear_logs")
+    bench.play(TWELVE_STEPS)
+    counts = bench.lab.control(ANDROID, "counts")
+    assert (counts["captures"], counts["rpc"] - counts["captures"]) == (13, 7)
+    assert counts["shell"] <= 3
