@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from pytest_mobsmoke.virtual.android.activity_manager import ActivityManager, uid_of
 from pytest_mobsmoke.virtual.android.apk import Apk
-from pytest_mobsmoke.virtual.android.files import Files
+from pytest_mobsmoke.virtual.android.files import Files, data_folder
 from pytest_mobsmoke.virtual.android.log import Log
 from pytest_mobsmoke.virtual.android.programs import Program, Programs
 from pytest_mobsmoke.virtual.android.settings import DEFAULT_KEYBOARD, Settings
@@ -160,7 +160,8 @@ class AndroidDevice(VirtualDevice):
 
     def uninstall(self, package: str) -> None:
         self.force_stop(package, "deletePackageX")
-        self.files.contents.pop(self.packages.pop(package).path, None)
+        self.files.erase(self.packages.pop(package).path)
+        self.files.erase(data_folder(package))
         self.third_party.discard(package)
         self.phone.apps.pop(package, None)
         self.activities.exits.pop(package, None)

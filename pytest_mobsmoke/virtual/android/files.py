@@ -5,6 +5,9 @@ from __future__ import annotations
 import errno
 import os
 import posixpath
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -14,6 +17,22 @@ if TYPE_CHECKING:
 _WRITABLE = ("/data/local/tmp", "/sdcard")
 _TICKS_PER_SECOND = 100
 _LARGE = 2**20
+_APP_DATA = "/data/data/"
+# Under `run-as`: the app's own folder, which is then the working directory too.
+_home = ContextVar("home", default="")
+
+
+def data_folder(package: str) -> str:
+    return _APP_DATA + package
+
+
+@contextmanager
+def as_app(package: str) -> Iterator[None]:
+    before = _home.set(data_folder(package))
+    try:
+        yield
+    finally:
+        _home.reset(before)
 
 
 class Files:
@@ -39,6 +58,8 @@ class Files:
 
     def read(self, path: str) -> bytes:
         path = _absolute(path)
+        if path.startswith(_APP_DATA) and not (_home.get() and path.startswith(f"{_home.get()}/")):
+            raise _error(errno.EACCES)
         if path in self.contents:
             return self.contents[path]
         if path == "/dev/null":
@@ -62,14 +83,17 @@ class Files:
     def remove(self, path: str) -> None:
         if not self.exists(path):
             raise _error(errno.ENOENT)
-        path = self._writable(path)
+        self.erase(self._writable(path))
+
+    def erase(self, path: str) -> None:
         for gone in [p for p in self.paths() if f"{p}/".startswith(f"{path}/")]:
             self.contents.pop(gone, None)
             self.folders.discard(gone)
 
     def _writable(self, path: str) -> str:
         path = _absolute(path)
-        if not path.startswith(tuple(f"{folder}/" for folder in _WRITABLE)):
+        allowed = [_home.get()] if _home.get() else _WRITABLE
+        if not path.startswith(tuple(f"{folder}/" for folder in allowed)):
             raise _error(errno.EACCES if path.startswith(("/data/", "/proc/")) else errno.EROFS)
         return path
 
@@ -90,7 +114,8 @@ class Files:
 
 
 def _absolute(path: str) -> str:
-    return posixpath.normpath("/" + path.lstrip("/")).replace("/storage/emulated/0", "/sdcard", 1)
+    whole = posixpath.normpath("/" + posixpath.join(_home.get(), path).lstrip("/"))
+    return whole.replace("/storage/emulated/0", "/sdcard", 1)
 
 
 def _error(code: int) -> OSError:

@@ -1,9 +1,8 @@
 """`pm`, `appops` and `run-as`."""
 
-from dataclasses import replace
-
 from pytest_mobsmoke.virtual.android.activity_manager import component
 from pytest_mobsmoke.virtual.android.apk import read_apk
+from pytest_mobsmoke.virtual.android.files import as_app, data_folder
 from pytest_mobsmoke.virtual.android.intents import java_error, read_intent
 from pytest_mobsmoke.virtual.android.shell.call import Call, CommandError, command, execute
 
@@ -119,6 +118,7 @@ def clear(call: Call) -> None:
     if package not in device.packages:
         raise CommandError("Failed")
     device.force_stop(package, "clear data")
+    device.files.erase(data_folder(package))
     if package in device.phone.apps:
         device.phone.clear_data(package)
     call.print("Success")
@@ -154,8 +154,5 @@ async def run_as(call: Call) -> int:
         raise CommandError(
             f"run-as: {'package not debuggable' if known else 'unknown package'}: {package}"
         )
-    inner = call.shifted(2)
-    if inner.name in ("cat", "ls"):
-        paths = [p if p.startswith(("/", "-")) else f"/data/data/{package}/{p}" for p in inner.args]
-        inner = replace(inner, args=paths)
-    return await execute(inner)
+    with as_app(package):
+        return await execute(call.shifted(2))

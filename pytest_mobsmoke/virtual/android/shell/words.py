@@ -50,7 +50,7 @@ class WordReader:
             elif self.take("'"):
                 parts.append(Text(self._until("'", "no closing quote"), True))
             elif self.take('"'):
-                parts += [Text("", True), *self._double_quoted('"')]
+                parts += [Text("", True), *self._double_quoted()]
             elif self.take("\\"):
                 if not self.take("\n"):
                     parts.append(Text(self._next() or "\\", True))
@@ -65,9 +65,20 @@ class WordReader:
         text, self.at = self.source[self.at : end], end + len(closer)
         return text
 
-    def _double_quoted(self, closer: str) -> Word:
+    def _sum(self) -> Word:
+        """What stands between `$(` and its closing bracket, inner brackets included."""
         parts: list[Part] = []
-        while not self.take(closer):
+        depth = 0
+        while depth or not self.take(")"):
+            if self.at >= len(self.source):
+                raise ShellSyntaxError("no closing quote")
+            depth += {"(": 1, ")": -1}.get(self.source[self.at], 0)
+            parts.append(self._expansion(quoted=True))
+        return tuple(parts)
+
+    def _double_quoted(self) -> Word:
+        parts: list[Part] = []
+        while not self.take('"'):
             if self.at >= len(self.source):
                 raise ShellSyntaxError("no closing quote")
             if not self.take("\\"):
@@ -78,8 +89,9 @@ class WordReader:
 
     def _expansion(self, *, quoted: bool) -> Part:
         """The `$` or backquote form that starts here, or else one ordinary character."""
-        if self.take("$(("):
-            return Arithmetic(self._double_quoted("))"), quoted)
+        if self.source.startswith("$((", self.at):
+            self.take("$(")
+            return Arithmetic(self._sum(), quoted)
         if self.take("$("):
             script = self.script(")")
             if not self.take(")"):
