@@ -118,7 +118,7 @@ class _Transport:
         stream = _Stream(self, 0)
         self.send(b"OPEN", stream.local, 0, local.encode() + b"\0")
         await stream.acknowledged.wait()
-        if stream.link.closed:
+        if not stream.remote:
             raise ConnectionRefusedError(local)
         return stream.link
 

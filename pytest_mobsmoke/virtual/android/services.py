@@ -130,7 +130,7 @@ async def _reboot(device: AndroidDevice, link: Link) -> None:
 
 
 async def _reverse(device: AndroidDevice, request: str, dial_host: DialHost, link: Link) -> None:
-    await device.traffic.receive(link, "reverse", request)
+    await device.traffic.receive(link, "reverse", f"reverse:{request}")
     verb, _, rest = request.partition(":")
     reply = b"OKAY"
     if verb == "list-forward":
