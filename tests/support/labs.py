@@ -52,6 +52,7 @@ def lab(request, monkeypatch):
         _shared[spec] = Lab.start(spec)
         request.config.add_cleanup(lambda: _shared.pop(spec).stop())
     shared = _shared[spec]
+    shared.control(None, "silence_adb", silent=False)
     for device in shared.devices:
         shared.control(device["id"], "reset")
     for name, value in shared.env.items():

@@ -32,6 +32,7 @@ class User(ExitStack):
     def dial(self, *requests):
         port = int(self.lab.env["ANDROID_ADB_SERVER_PORT"])
         connection = self.enter_context(socket.create_connection(("127.0.0.1", port), 60))
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         for request in map(str.encode, requests):
             connection.sendall(b"%04x%s" % (len(request), request))
             if connection.recv(4, socket.MSG_WAITALL) != b"OKAY":

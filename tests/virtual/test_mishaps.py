@@ -94,6 +94,32 @@ def test_one_reply_is_spoiled_the_same_way_for_a_seed(adb, how):
     assert adb.shell("getprop") == whole
 
 
+def test_a_delayed_request_waits_while_others_are_served(adb):
+    adb.control("fault", how="delay", match="svc wifi", seconds=100)
+    adb.open("shell:svc wifi disable")
+    eventually(lambda: any("fault" in request for request in adb.control("requests")))
+    assert adb.shell("settings get global wifi_on") == "1\n"
+
+
+def test_a_killed_automation_server_ends_its_stream_and_frees_its_port(user):
+    user.control("kill_automation")
+    eventually(lambda: not user.server.recv(1024))
+    with pytest.raises(RefusedError):
+        user.http("GET", "/ping")
+
+
+def test_a_silent_adb_server_accepts_and_says_nothing(adb):
+    adb.control("silence_adb")
+    try:
+        connection = adb.dial()
+        connection.settimeout(0.1)
+        connection.sendall(b"000chost:version")
+        with pytest.raises(TimeoutError):
+            connection.recv(4)
+    finally:
+        adb.control("silence_adb", silent=False)
+
+
 def test_captures_can_be_blank_or_fail(user):
     user.control("captures", how="blank", nth=2)
     assert [len(user.nodes()) == 1 for _ in range(3)] == [False, True, False]

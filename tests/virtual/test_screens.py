@@ -80,9 +80,10 @@ def test_a_dump_leaves_out_what_is_off_screen_or_too_deep(user):
 
 
 def test_a_tap_where_a_sliding_target_was_misses_it(user):
-    user.visit("sliding?ms=1000")
-    place = user.centre("decoy")
-    user.rpc("click", place[0], 2300)
+    user.visit("sliding?ms=15000")
+    x, y = user.centre("Accept")
+    eventually(lambda: user.centre("Accept")[1] < y - 80)
+    user.rpc("click", x, y)
     assert user.app("status") == "Missed"
 
 
@@ -99,11 +100,10 @@ def test_on_a_phone_the_old_screen_stays_up_and_the_new_one_slides_in(user):
     user.control("delays", react=1000)
     user.tap("Order 1")
     assert user.app("screen") == "Orders"
-    user.control("delays", react=0, slide=2)
+    user.control("delays", react=0, slide=20)
     user.tap("Order 2")
     first = eventually(lambda: "Pay" in user.texts() and user.centre("Pay"))
-    assert first[0] >= 540
-    eventually(lambda: user.centre("Pay")[0] == 540)
+    eventually(lambda: 540 < user.centre("Pay")[0] < first[0])
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ class Settings:
             self._tables[namespace][key] = value
         system = self._tables["system"]
         with suppress(ValueError):
-            self._phone.font_scale = min(max(float(system.get("font_scale", 1)), 0.5), 4.0)
+            self._phone.font_scale = min(4.0, max(0.5, float(system.get("font_scale", 1))))
             # The device stands upright, so that is where the sensor turns it.
             locked = system.get("accelerometer_rotation") != "1"
             self._phone.rotation = int(system.get("user_rotation", 0)) % 4 if locked else 0

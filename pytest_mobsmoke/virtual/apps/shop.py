@@ -1,7 +1,7 @@
 """The shop app: signing in, orders, and a deep link to each of its test screens."""
 
 from functools import partial
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl
 
 from pytest_mobsmoke.virtual.apps import faults, forms, motion, system
 from pytest_mobsmoke.virtual.model.process import App, Process
@@ -98,9 +98,9 @@ LINKS: dict[str, type[Screen]] = {
 
 
 def _route(process: Process, url: str | None) -> Screen:
-    link = urlsplit(url or "")
+    page, _, query = (url or "").partition("://")[2].partition("?")
     process.app.data["opens"] = process.app.data.get("opens", 0) + 1
-    return LINKS.get(link.netloc, NotFound)(process, dict(parse_qsl(link.query)))
+    return LINKS.get(page.partition("/")[0], NotFound)(process, dict(parse_qsl(query)))
 
 
 def shop() -> App:

@@ -7,6 +7,7 @@ from typing import Any
 
 from pytest_mobsmoke.virtual.android import hierarchy
 from pytest_mobsmoke.virtual.android.apk import zip_member
+from pytest_mobsmoke.virtual.android.commands.text import touching
 from pytest_mobsmoke.virtual.android.programs import Program
 from pytest_mobsmoke.virtual.android.shell.call import Call, CommandError, command
 from pytest_mobsmoke.virtual.android.u2_methods import Automator, JavaError
@@ -109,5 +110,6 @@ async def stock_dump(call: Call) -> None:
     if path == "/dev/tty":
         call.streams.out(xml)
     else:
-        device.files.write(path, xml)
+        with touching(call, path):
+            device.files.write(path, xml)
     call.print(f"UI hierchary dumped to: {path}")
