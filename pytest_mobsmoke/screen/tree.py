@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
 from pytest_mobsmoke.screen.geometry import Rect
@@ -123,10 +122,6 @@ class Screen:
 
     def __repr__(self) -> str:
         return f"<{self.platform} screen of {self.app or 'an unknown app'}>"
-
-    @cached_property
-    def roots(self) -> list[Node]:
-        return [node for node in self.nodes if node.parent is None]
 
     @property
     def focused(self) -> Node | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from pytest_mobsmoke.core.errors import StepError
+from pytest_mobsmoke.core.errors import InvalidArgsError, StepError
 from pytest_mobsmoke.screen.describe import describe, describe_dialog
 from pytest_mobsmoke.screen.resolve import Aim, for_touch
 from pytest_mobsmoke.screen.selector import parse_selector
@@ -22,7 +22,10 @@ class Dismissal:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._selectors = [parse_selector(text) for text in session.settings.dismiss]
+        try:
+            self._selectors = [parse_selector(text) for text in session.settings.dismiss]
+        except InvalidArgsError as error:
+            raise InvalidArgsError(f"mob_dismiss: {error.message}", hint=error.hint) from None
         self._taps = self._looks = 0
         self._checked = False
 

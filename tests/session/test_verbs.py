@@ -10,6 +10,7 @@ from tests.support.labs import ANDROID, taps
     ("step", "result"),
     [
         ("click id=target", "Tapped"),
+        ("click id=target --settle", "Tapped"),
         ("focus id=target", "Tapped"),
         ("press id=target --double-tap", "Double tapped"),
         ("press id=target --hold-ms 700", "Long pressed"),

@@ -30,6 +30,11 @@ def tapped(touch: touching.Touch) -> Output:
     return Output("tapped {:g},{:g}".format(*touch.point), touch.point._asdict())
 
 
+def _without_settle(step: Step) -> list[str]:
+    """Steps always settle. agent-device leaves this flag in the selector, and so does our parse."""
+    return [word.removesuffix(" --settle") for word in step.args if word != "--settle"]
+
+
 @command(
     "press",
     f"press {_TARGET} [--count N] [--hold-ms MS] [--double-tap]",
@@ -44,7 +49,7 @@ def tapped(touch: touching.Touch) -> Output:
 def press(step: Step) -> Action:
     if not step.args:
         raise misuse(f"{step.verb} needs a target", f"{step.verb} {_TARGET}")
-    target = element_or_point(step, step.args)
+    target = element_or_point(step, _without_settle(step))
     count = int_flag(step, "count", 1, 1, 200)
     interval = int_flag(step, "interval_ms", 0, 0, 10_000) / 1000
     hold_ms = int_flag(step, "hold_ms", 0, 0, 10_000)
@@ -74,7 +79,7 @@ click = replace(press, name="click", usage=press.usage.replace("press", "click")
 
 @command("longpress", f"longpress {_TARGET} [MS]", regroup=ref_words)
 def longpress(step: Step) -> Action:
-    words, hold_ms = step.args, _LONG_PRESS_MS
+    words, hold_ms = _without_settle(step), _LONG_PRESS_MS
     if len(words) > (2 if is_point(words) else 1) and is_number(words[-1]):
         words, hold_ms = words[:-1], int(number(words[-1], "the duration", 0, 120_000))
     if not words:
