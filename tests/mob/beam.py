@@ -62,8 +62,7 @@ class Beam:
         self.port = 0
         self.do(f"app:set(version, {{{version.replace('.', ',')}}})")
         if version < "0.9.5":
-            hidden = "filename:dirname(code:which(app))"
-            self.do(f"code:set_path([Path || Path <- code:get_path(), Path =/= {hidden}])")
+            self.do("app:remove_health()")
 
     def do(self, expression):
         """Evaluate Erlang in the BEAM, through its standard input."""

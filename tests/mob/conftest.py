@@ -4,8 +4,9 @@ from contextlib import ExitStack, closing
 import pytest
 
 from tests.mob.beam import Beam, free_port, listens
-from tests.support.labs import eventually
+from tests.support.labs import eventually, start_lab  # noqa: F401
 from tests.support.needs import program
+from tests.support.runs import project  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

@@ -1,11 +1,11 @@
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.devices.android.link import ShellResult
 from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.health.mob.finder import NodeFinder
 from pytest_mobsmoke.health.mob.probes import mob_probes, mob_secrets
@@ -98,7 +98,7 @@ def test_other_projects_import_no_erlang_client(tmp_path):
 )
 def test_a_node_is_named_for_its_device_and_the_bare_name_comes_last(device, serial, name):
     driver = HostDriver(device)
-    driver.handle = SimpleNamespace(shell=lambda command, timeout: serial)
+    driver.shell = lambda line: ShellResult(0, serial.encode(), b"")
     names = NodeFinder(driver, "", "shop").names
     assert (names[0], names[-1]) == (name, f"shop_{device.platform}")
 

@@ -8,7 +8,7 @@ import re
 import socket
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.health.erlang import epmd
@@ -16,6 +16,7 @@ from pytest_mobsmoke.health.erlang.epmd_server import EpmdKeeper
 from pytest_mobsmoke.health.stream import DeadlineStream
 
 if TYPE_CHECKING:
+    from pytest_mobsmoke.devices.android.driver import AndroidDriver
     from pytest_mobsmoke.devices.driver import Driver
 
 _DEVICE = ""  # As a host: the device's own loopback, which needs no forward on this machine.
@@ -118,10 +119,6 @@ class NodeFinder:
 
     def _hardware_serial(self) -> str:
         """A phone on Wi-Fi has another adb id than on a cable, and the same node name."""
-        from adbutils import AdbError
-
-        try:
-            serial: str = self._driver.handle.shell("getprop ro.serialno", timeout=5).strip()
-        except (AdbError, OSError):
-            return ""
-        return "" if serial.startswith("EMULATOR") else serial
+        result = cast("AndroidDriver", self._driver).shell("getprop ro.serialno")
+        serial = result.text.strip()
+        return "" if result.status or serial.startswith("EMULATOR") else serial

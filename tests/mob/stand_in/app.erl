@@ -1,6 +1,6 @@
 %% A stand-in for a Mob app. It evaluates each line of its input, and answers on one line.
 -module(app).
--export([main/0, listen/1, set/2, get/2, raise/1, tap/0, fail/0]).
+-export([main/0, listen/1, set/2, get/2, raise/1, tap/0, fail/0, remove_health/0]).
 
 main() ->
     ets:new(app, [named_table, public]),
@@ -33,6 +33,11 @@ get(Key, Default) ->
     end.
 
 raise(Key) -> ets:update_counter(app, Key, 1, {Key, 0}).
+
+%% Before 0.9.5 the module has no health/0.
+remove_health() ->
+    {ok, Module, Code} = compile:forms([{attribute, 1, module, 'Elixir.Mob.Diag'}]),
+    {module, _} = code:load_binary(Module, "none", Code).
 
 %% Native taps leave receipts only from 0.9.7.
 tap() -> get(version, none) =:= {0, 9, 7} andalso record(nil).
