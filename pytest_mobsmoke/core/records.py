@@ -38,6 +38,12 @@ class Health:
     def failures(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "failure"]
 
+    @property
+    def shown_findings(self) -> list[Finding]:
+        """Without the notes that only repeat what `unchecked` says."""
+        repeats = ("note", "not_checked")
+        return [each for each in self.findings if (each.severity, each.kind) != repeats]
+
 
 @dataclass(slots=True)
 class StepRecord:

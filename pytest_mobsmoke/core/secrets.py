@@ -39,6 +39,11 @@ class Secrets:
             if self.is_secret(name):
                 self.add(value)
 
+    def add_for_field(self, selector: str, text: str) -> None:
+        """Text meant for a field such as `id=password` is secret before the field is found."""
+        if self.is_secret(re.sub(r"\W+", "_", selector)):
+            self.add(text)
+
     def mask(self, text: str) -> str:
         if not self._pattern:
             return text

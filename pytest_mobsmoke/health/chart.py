@@ -38,7 +38,7 @@ class Chart:
     def miss(self, finding: Finding) -> None:
         if finding.message not in self.unchecked:
             self.unchecked.append(finding.message)
-            self.add(replace(finding, message=f"not checked: {finding.message}"))
+            self.add(finding)
 
     @property
     def health(self) -> Health:

@@ -179,7 +179,8 @@ class Monitor(Watcher):
 
     def _compare(self, track: Track, after: Reading) -> None:
         if not after.running:
-            if self._has_acted() and track.probe.need != "crash":
+            explained = self.chart.health.failures or self.chart.expectation_met
+            if self._has_acted() and track.probe.need != "crash" and not explained:
                 self._miss(track.probe.name, "the app was no longer running")
             return
         if track.gap or track.baseline is None:

@@ -103,7 +103,7 @@ def _facts(result: Result) -> Iterator[tuple[str, str]]:
     if result.flaky:
         yield "flaky", flaky_message(result)
     yield "health", result.health.status
-    for finding in result.health.findings:
+    for finding in result.health.shown_findings:
         yield "finding", f"{finding.severity}: {finding.kind}: {finding.message}"
     yield from (("not_checked", reason) for reason in result.health.unchecked)
     yield from (("note", note) for note in result.notes)

@@ -100,7 +100,7 @@ def _remarks(result: Result, device: DeviceRecord | None) -> Iterator[tuple[str,
         yield "faults of the run", result.message
     for reason in result.health.unchecked:
         yield "not checked", reason
-    for finding in result.health.findings:
+    for finding in result.health.shown_findings:
         if finding.severity != "failure":
             yield f"{finding.severity}s", finding.message
     for note in result.notes:
@@ -176,7 +176,7 @@ def _labelled(label: str, rows: list[str]) -> Iterator[str]:
 
 
 def _findings(result: Result) -> Iterator[str]:
-    for finding in result.health.findings:
+    for finding in result.health.shown_findings:
         where = place(finding.path or result.path, finding.line)
         after = f" (after {where})" if finding.line else ""
         severity = "" if finding.severity == "failure" else f" ({finding.severity})"

@@ -1,0 +1,69 @@
+import html
+import json
+from urllib.parse import quote_plus
+from xml.sax.saxutils import quoteattr
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pytest_mobsmoke.core.plain import from_plain, to_plain
+from pytest_mobsmoke.core.records import Attempt, Failure, Result
+from pytest_mobsmoke.core.secrets import Secrets
+
+
+def knowing(*values):
+    secrets = Secrets()
+    for value in values:
+        secrets.add(value)
+    return secrets
+
+
+@pytest.mark.parametrize(
+    "name", ["DB_PASSWORD", "passwd", "MYTOKENS", "PIN", "A_OTP_B", "X_API_KEY"]
+)
+def test_names_that_are_secret(name):
+    assert Secrets().is_secret(name)
+
+
+@pytest.mark.parametrize("name", ["SHIPPING", "PASSENGER", "HOTPOT", "API_KEYBOARD", "EMAIL"])
+def test_names_that_only_look_secret(name):
+    assert not Secrets().is_secret(name)
+
+
+def test_the_ini_key_adds_and_exempts_names():
+    secrets = Secrets(["card", "!TOKEN_LABEL"])
+    secrets.add_variables({"CARD": "4242-4242", "TOKEN_LABEL": "Tokens"})
+    assert secrets.mask("4242-4242 Tokens") == "*** Tokens"
+
+
+@given(st.text("ab <>&\"'\\/+%é😀", max_size=8))
+def test_a_secret_is_masked_however_it_is_escaped(middle):
+    secret = f"QQ{middle}ZZ"
+    forms = (str, repr, json.dumps, html.escape, quoteattr, quote_plus)
+    masked = knowing(secret).mask(" ".join(form(secret) for form in forms))
+    assert "QQ" not in masked
+    assert "ZZ" not in masked
+
+
+def test_a_secret_that_holds_another_is_masked_whole():
+    assert knowing("hunter", "hunter-two").mask("hunter-two") == "***"
+
+
+def test_a_very_short_secret_leaves_other_words_whole():
+    assert knowing("12").mask("pin 12 for order 120") == "pin *** for order 120"
+
+
+def test_a_secret_that_pytest_has_cut_in_two_is_masked():
+    assert knowing("correct-horse-battery").mask("'correct-h...e-battery'") == "'***...***'"
+
+
+def test_masking_a_record_leaves_its_verdict_and_identity():
+    failure = Failure("COMMAND_FAILED", "it failed")
+    result = Result(
+        "failed.ad::a", "a", "d", "failed", "it failed", attempts=[Attempt(1, failure=failure)]
+    )
+    masked = from_plain(Result, to_plain(result, knowing("failed").mask))
+    assert (masked.nodeid, masked.outcome, masked.message) == ("failed.ad::a", "failed", "it ***")
+    assert masked.attempts[0].failure.message == "it ***"
+    assert from_plain(Result, to_plain(result)) == result
