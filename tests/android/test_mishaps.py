@@ -41,6 +41,16 @@ def test_a_launch_whose_reply_is_lost_is_not_sent_again(lab, driver):
     assert sum("am start" in line for line in sent(lab, "shell")) == 1
 
 
+def test_a_stop_whose_reply_is_lost_is_checked_and_not_sent_again(lab, driver):
+    driver.apps.launch(SHOP)
+    lab.control(ANDROID, "fault", how="drop", match="force-stop")
+    with pytest.raises(DriverError, match="did not stop"):
+        driver.apps.stop(SHOP)
+    lab.control(ANDROID, "fault", how="drop", match="force-stop", after_effect=True)
+    driver.apps.stop(SHOP)
+    assert sum("force-stop" in line for line in sent(lab, "shell")) == 2
+
+
 @pytest.mark.parametrize("how", ["drop", "truncate", "garble"])
 def test_one_bad_reply_does_not_fail_a_read(lab, driver, how):
     driver.apps.launch(SHOP)

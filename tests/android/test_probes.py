@@ -163,6 +163,15 @@ def test_a_log_that_overflowed_is_never_healthy(lab, probe):
         read(probe)
 
 
+def test_old_lines_leaving_a_full_log_are_no_overflow(lab, driver):
+    lab.control(ANDROID, "log_flood", buffers=["events"])
+    lab.control(ANDROID, "clock_jump", seconds=-3600)
+    (probe,) = android_probes(driver, Settings())
+    read(probe, "before")
+    show(driver, "faults")
+    assert read(probe).events == []
+
+
 def test_a_crash_that_the_log_lost_is_found_among_the_exits(lab, probe):
     crash(lab)
     lab.control(ANDROID, "log_flood")

@@ -86,7 +86,12 @@ class AndroidApps:
         pidof = f"pidof {package(app)}"
         commands = {"before": pidof, "stop": f"am force-stop {app} 2>&1", "after": pidof}
         deadline = self._link.deadline()
-        found = self._link.batch(commands, deadline)
+        try:
+            found = self._link.batch(commands, deadline)
+        except DriverError as error:
+            if self.pid(app) is None:
+                return  # Only the reply was lost.
+            raise DriverError(f"{app} did not stop: {error.message}", hint=error.hint) from error
         doomed, left = set(activities.parse_pids(found["before"])), found["after"]
         while doomed.intersection(activities.parse_pids(left)):
             if found["stop"] or deadline.remaining < 1:

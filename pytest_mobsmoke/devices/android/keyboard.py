@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 import shlex
 import time
+from collections.abc import Callable
+from typing import Any
 
 from pytest_mobsmoke.core.errors import DriverError
 from pytest_mobsmoke.devices.android.automation import Automation
@@ -12,7 +14,7 @@ from pytest_mobsmoke.devices.android.link import Link
 from pytest_mobsmoke.devices.android.widgets import parse_nodes
 
 # With `instance` in the mask the server sets the text without first tapping the field again.
-_FOCUSED_BIT, _INSTANCE_BIT = 0x020000, 0x01000000
+_CLASS_PATTERN_BIT, _FOCUSED_BIT, _INSTANCE_BIT = 0x20, 0x020000, 0x01000000
 FOCUSED = {
     "mask": _FOCUSED_BIT | _INSTANCE_BIT,
     "focused": True,
@@ -20,18 +22,17 @@ FOCUSED = {
     "childOrSibling": [],
     "childOrSiblingSelector": [],
 }
+# A WebView may report the focus as well as the field inside it, and comes first in the tree.
+FOCUSED_FIELD = FOCUSED | {
+    "mask": _FOCUSED_BIT | _INSTANCE_BIT | _CLASS_PATTERN_BIT,
+    "classNameMatches": ".*(EditText|AutoCompleteTextView)",
+}
 MOVE_END = 123
 PASTE_SECONDS = 0.3  # A paste is not acknowledged, and the app reads the clipboard later.
 
 
 def set_text(automation: Automation, text: str) -> None:
-    try:
-        accepted = automation.act("setText", FOCUSED, text)
-    except DriverError as error:
-        if error.reason == "not_found":
-            raise _no_focus() from None
-        raise
-    if not accepted:
+    if not _on_focused(lambda selector: automation.act("setText", selector, text)):
         raise DriverError("the focused element does not take text", reason="not_editable")
 
 
@@ -44,9 +45,20 @@ def type_text(automation: Automation, link: Link, text: str) -> None:
         set_text(automation, text)
     elif focused[-1].get("password") != "true":
         # The dump spells emoji as dots, so the text is asked for again.
-        set_text(automation, (automation.read("getText", FOCUSED) or "") + text)
+        current = _on_focused(lambda selector: automation.read("getText", selector))
+        set_text(automation, (current or "") + text)
     else:
         _append_unseen(automation, link, text)
+
+
+def _on_focused(call: Callable[[object], Any]) -> Any:
+    for selector in (FOCUSED_FIELD, FOCUSED):
+        try:
+            return call(selector)
+        except DriverError as error:
+            if error.reason != "not_found":  # Only then is it certain that nothing was done.
+                raise
+    raise _no_focus()
 
 
 def _append_unseen(automation: Automation, link: Link, text: str) -> None:

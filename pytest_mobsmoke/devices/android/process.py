@@ -43,7 +43,7 @@ class DeviceProcess:
         line = f"cat {BOOT_ID} /proc/$$/stat; {command}"
         try:
             with self._link.failing_as(f"the start of {what}"):
-                self._wire = self._link.open(f"shell,v2,raw:{line}", self._link.deadline())
+                self._wire = self._link.open(f"shell,v2,raw:{line}", self._link.deadline(10))
                 while self._output.count(b"\n") < 2:
                     self._output += read_frame(self._wire)[1]
                 identity = _identity(self.output)

@@ -71,7 +71,7 @@ class VitalsReader:
         silence = {app: _silence(app, found.get(f"main{n}", "")) for n, app in enumerate(apps)}
         self._cursor = cursor
         self._remember(texts)
-        overflowed = previous is not None and _overflowed(previous, cursor, jump)
+        overflowed = previous is not None and _overflowed(previous, cursor)
         return Vitals(lines, pids, silence, overflowed)
 
     def _refuse_garbled(self, output: str) -> None:
@@ -138,11 +138,16 @@ def _clock_jump(previous: _Cursor, cursor: _Cursor) -> int:
     return jump if abs(jump) > CLOCK_NOISE_SECONDS else 0
 
 
-def _overflowed(previous: _Cursor, cursor: _Cursor, jump: int) -> bool:
+def _overflowed(previous: _Cursor, cursor: _Cursor) -> bool:
     """Old lines go all the time. It matters once the oldest that is left is one of the new."""
     if previous.oldest is None or previous.oldest == cursor.oldest:
         return False
-    return cursor.oldest is None or float(cursor.oldest.time) >= previous.clock + min(0, jump)
+    if cursor.oldest is None:
+        return True
+    # The clock may have jumped, so the line is new if it is so by either reading of the clock.
+    logged, elapsed = float(cursor.oldest.time), cursor.uptime - previous.uptime
+    starts = (previous.clock, cursor.clock - elapsed)
+    return any(start <= logged <= start + elapsed + 1 for start in starts)
 
 
 def _silence(app: str, output: str) -> float:
