@@ -196,14 +196,18 @@ def _prune(window: _Window, nodes: list[Node], *, system: bool, keep_root: bool)
         keep = view.hittable or above or named or not structural or (keep_root and not parent)
         if keep := keep and view not in dropped:
             view.system, view.parent = system, None
-            view.interactive = (
+            view.interactive = view.rect.area > 0 and (
                 view.hittable
-                or (above and view.scrollable)
+                or (above and view.traits.scroller)
                 or (named and (enclosed or (above and not structural)))
             )
             view.attach(parent, nodes)
         if view in parents:
-            context[view] = view if keep else parent, enclosed or view.hittable or view.scrollable
+            context[view] = view if keep else parent, enclosed or view.hittable or _is_list(view)
+
+
+def _is_list(view: Node) -> bool:
+    return view.traits.leaf.endswith(("recyclerview", "listview", "gridview"))
 
 
 def _lends_role(marker: Node) -> bool:
@@ -211,7 +215,7 @@ def _lends_role(marker: Node) -> bool:
     owner = marker.parent
     if not owner or not owner.hittable or owner.type != "android.view.View":
         return False
-    if marker.label or marker.id or not owner.rect.holds(marker.rect.centre):
+    if marker.label or marker.id or marker.rect.share_in(owner.rect) < 1:
         return False
     owner.type, owner.traits = marker.type, marker.traits
     return True

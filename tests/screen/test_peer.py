@@ -1,0 +1,85 @@
+"""Our trees and selectors against the code that agent-device 0.21.36 ships."""
+
+import json
+import random
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.screen.android import parse_android
+from pytest_mobsmoke.screen.describe import unique_selector
+from pytest_mobsmoke.screen.selector import parse_selector
+from tests.support import needs
+
+pytestmark = pytest.mark.peer
+
+# `r` is what this release's bundler named the Android module's exports.
+PRELUDE = """
+import {readFileSync} from 'node:fs';
+const {dist, data} = JSON.parse(readFileSync(0, 'utf8'));
+const android = (await import(`${dist}/mechanics.js`)).r;
+const selectors = await import(`${dist}/selectors.js`);
+const nodes = (xml, interactiveOnly) => android.buildUiHierarchySnapshot(
+    android.parseUiHierarchyTree(xml), undefined, {interactiveOnly}).nodes;
+"""
+STARTS = ["id=", "label=", "visible", "enabled=", ""]
+PIECES = [*STARTS, "Text=", "true", "FALSE", '"', "'", "\\", " ", "||", "|", "a", "=", "\\u00e9"]
+
+
+def ask_peer(expression, data):
+    dist = Path(needs.program("agent-device")).resolve().parents[1] / "dist/src"
+    script = f"{PRELUDE}console.log(JSON.stringify({expression}));"
+    done = subprocess.run(
+        [needs.program("node"), "--input-type=module", "-e", script],
+        input=json.dumps({"dist": dist.as_uri(), "data": data}),
+        capture_output=True,
+        encoding="utf-8",
+        check=True,
+    )
+    return json.loads(done.stdout)
+
+
+@pytest.fixture(scope="module")
+def screens():
+    paths = sorted(needs.shared("captures/android/hierarchy").glob("*.xml"))
+    return [parse_android(path.read_text(encoding="utf-8")) for path in paths]
+
+
+def test_random_selectors_parse_alike():
+    chance = random.Random(1)
+    texts = [
+        chance.choice(STARTS) + "".join(chance.choices(PIECES, k=chance.randint(0, 7)))
+        for _ in range(20_000)
+    ]
+    chains = ask_peer("data.map(text => selectors.tryParseSelectorChain(text))", texts)
+    assert sum(map(bool, chains)) > 1000
+    for text, chain in zip(texts, chains, strict=True):
+        if chain is None:
+            with pytest.raises(InvalidArgsError):
+                parse_selector(text)
+        else:
+            theirs = [[(t["key"], t["value"]) for t in s["terms"]] for s in chain["selectors"]]
+            assert list(map(list, parse_selector(text).alternatives)) == theirs, text
+
+
+@pytest.mark.parametrize("interactive", [False, True])
+def test_real_dumps_give_the_same_nodes(screens, interactive):
+    expression = f"data.map(xml => nodes(xml, {json.dumps(interactive)}))"
+    trees = ask_peer(expression, [screen.source for screen in screens])
+    for screen, tree in zip(screens, trees, strict=True):
+        theirs = [(n["type"], n["label"], n["identifier"], *n["rect"].values()) for n in tree]
+        kept = [node for node in screen.nodes if node.interactive or not interactive]
+        assert [(n.type, n.label, n.id, *n.rect) for n in kept] == theirs
+
+
+def test_a_recorded_selector_names_the_same_element_there(screens):
+    for screen in screens:
+        chains = [unique_selector(screen, node) for node in screen.nodes if node.tappable]
+        chains = list(filter(None, chains))
+        expression = """data.chains.map(text => selectors.listSelectorChainMatches(
+            nodes(data.xml, false), selectors.parseSelectorChain(text), {platform: 'android'},
+        ).matchedNodes.map(node => node.index))"""
+        theirs = ask_peer(expression, {"xml": screen.source, "chains": chains})
+        assert theirs == [[screen.find(chain).index] for chain in chains]
