@@ -2,7 +2,7 @@
 
 Every command of a session imports this, so it leaves out `pathlib`, `typing` and our own modules.
 """
-# ruff: noqa: PTH
+# ruff: noqa: PTH100, PTH103, PTH109, PTH118
 
 from __future__ import annotations
 

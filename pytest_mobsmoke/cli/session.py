@@ -1,0 +1,180 @@
+"""The commands of named sessions. It picks the session; the holder reads the rest of the words.
+
+A command in an open session has to be quick, so all else is imported only where it is needed.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from pytest_mobsmoke.holder.wire import Address, refusal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from pytest_mobsmoke.runner.toolkit import Toolkit
+
+_FLAGS = {
+    "--session": "session",
+    "--session-isolation": "isolation",
+    "--device": "devices",
+    "--serial": "devices",
+    "--udid": "devices",
+    "--platform": "platform",
+    "--android-device-allowlist": "android_allowlist",
+    "--ios-simulator-device-set": "ios_simulator_set",
+    "--tenant": "tenant",
+    "--run-id": "run_id",
+    "--lease-id": "lease_id",
+}
+_SWITCHES = {"--json": "json", "--help": "help", "-h": "help"}
+_STARTING = ("open", "launch", "relaunch", "replay")
+_TRACE_LINES = 8
+_HELP = """
+  --session NAME        The session. Default: $MOBSMOKE_SESSION, or `default`.
+  --json                Print one JSON object.
+  --device, --serial, --udid, --platform, --android-device-allowlist, --ios-simulator-device-set
+                        The device that a new session takes.
+  --tenant, --run-id, --lease-id, --session-isolation tenant
+                        The reservation to work in."""
+
+
+def main(argv: list[str]) -> int:
+    words, settings = _take_flags(argv)
+    as_json, wants_help = settings.pop("json", False), settings.pop("help", False)
+    if words[:1] == ["help"]:
+        words, wants_help = words[1:], True
+    if not words:
+        raise refusal("the command is missing", "`mobsmoke --help` lists them.")
+    if wants_help:
+        return _print_help(words[0])
+    _check_isolation(settings, listing=words[0] == "session")
+    default = os.environ.get("MOBSMOKE_SESSION") or os.environ.get("AGENT_DEVICE_SESSION")
+    address = Address(settings.pop("session", default or "default"), settings.get("tenant", ""))
+    if words in (["session"], ["session", "list"]):
+        reply = _list(address.tenant)
+    else:
+        request = {"kind": "command_line", "words": words, "settings": settings, "started": False}
+        reply = _ask(address, request)
+    (_print_json if as_json else _print_text)(reply)
+    return int("error" in reply)
+
+
+def _take_flags(argv: list[str]) -> tuple[list[str], dict[str, Any]]:
+    """The flags that every command takes, from wherever they stand before a `--`."""
+    words: list[str] = []
+    values: dict[str, Any] = {}
+    remaining = iter(argv)
+    for word in remaining:
+        name, equals, value = word.partition("=")
+        if word == "--":
+            words += [word, *remaining]
+        elif word in _SWITCHES:
+            values[_SWITCHES[word]] = True
+        elif name in _FLAGS:
+            value = value if equals else next(remaining, "")
+            if not value or value.startswith("--"):
+                raise refusal(f"{name} needs a value")
+            if values.setdefault(_FLAGS[name], value) != value:
+                raise refusal(f"{name} contradicts an earlier flag", "Give one of them.")
+        else:
+            words.append(word)
+    return words, values
+
+
+def _check_isolation(settings: dict[str, Any], *, listing: bool) -> None:
+    isolation = settings.pop("isolation", "none")
+    if isolation not in ("none", "tenant"):
+        raise refusal(f"--session-isolation is {isolation!r}; use none or tenant")
+    needed = {"tenant"} if listing else {"tenant", "run_id", "lease_id"}
+    if isolation == "tenant" and not needed <= settings.keys():
+        raise refusal(
+            "--session-isolation tenant needs --tenant, --run-id and --lease-id",
+            "Get a lease id from `mobsmoke lease allocate`.",
+        )
+
+
+def _ask(address: Address, request: dict[str, Any]) -> dict[str, Any]:
+    if reply := address.ask(request):
+        return reply
+
+    from pytest_mobsmoke.holder.client import Client, not_found
+
+    words = request["words"]
+    if words[0] in _STARTING:
+        started = Client(address.name, address.tenant).start(request["settings"], words=words)
+        if reply := address.ask({**request, "started": started}):
+            return reply
+    else:
+        from pytest_mobsmoke.holder.command_line import parse_job
+
+        parse_job(words, _toolkit())  # A misspelt command is not a missing session.
+    raise not_found(address)
+
+
+def _toolkit() -> Toolkit:
+    from pytest_mobsmoke.core.configuration import load_settings
+    from pytest_mobsmoke.runner.toolkit import Toolkit
+
+    return Toolkit(load_settings())
+
+
+def _print_help(verb: str) -> int:
+    from pytest_mobsmoke.holder.command_line import usage_of
+
+    print(f"usage: mobsmoke {usage_of(verb, _toolkit().commands)}\n{_HELP}")
+    return 0
+
+
+def _list(tenant: str) -> dict[str, Any]:
+    from pytest_mobsmoke.holder.client import list_sessions
+
+    rows, lines = list_sessions(tenant), []
+    for row in rows:
+        line = "{name}  {platform}  {device}  {id}  pid {pid}".format(**row)
+        if row["platform"] == "ios":
+            line += f"  set: {row['ios_simulator_device_set'] or 'default'}"
+        lines.append(line)
+    text = "\n".join(lines) or "No sessions are open."
+    return {"text": text, "data": {"sessions": rows}, "findings": [], "notes": []}
+
+
+def _print_json(reply: dict[str, Any]) -> None:
+    news = {key: reply[key] for key in ("findings", "notes") if reply[key]}
+    if error := reply.get("error"):
+        error["details"].update(news)
+        print(json.dumps({"success": False, "error": error}))
+        return
+    data = reply["data"]
+    if not isinstance(data, dict):
+        data = {"items": data} if isinstance(data, list) else {"text": reply["text"]}
+    print(json.dumps({"success": True, "data": {**data, **news}}))
+
+
+def _print_text(reply: dict[str, Any]) -> None:
+    lines = []
+    if error := reply.get("error"):
+        details = error["details"]
+        where = ":".join(str(details[key]) for key in ("path", "line") if details.get(key))
+        lines += [f"error ({error['code']}): {where}{': ' * bool(where)}{error['message']}"]
+        lines += [f"  nearest: {selector}" for selector in details.get("near", ())]
+    elif reply["text"]:
+        print(_shown(reply["text"]))
+    for finding in reply["findings"]:
+        if not (error and finding["message"] in error["message"]):
+            lines.append("{severity} ({kind}): {message}".format(**finding))
+        lines += [f"  {line}" for line in finding["trace"].splitlines()[:_TRACE_LINES]]
+    lines += [error["hint"]] if error and error["hint"] else []
+    lines += [f"note: {note}" for note in reply["notes"]]
+    if lines:
+        print(_shown("\n".join(lines)), file=sys.stderr)
+
+
+def _shown(text: str) -> str:
+    from pytest_mobsmoke.core.text import printable
+
+    encoding = sys.stdout.encoding
+    return printable(text).encode(encoding, "backslashreplace").decode(encoding)

@@ -1,0 +1,93 @@
+"""`replay`: a flow's file in a named session, judged as a test would be."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from pytest_mobsmoke.core.configuration import absolute_path, load_settings
+from pytest_mobsmoke.core.errors import InvalidArgsError, MobError, StepError, UnsupportedError
+from pytest_mobsmoke.core.text import counted
+from pytest_mobsmoke.holder.named_session import NamedSession
+from pytest_mobsmoke.replay.flow import load_flow
+from pytest_mobsmoke.replay.healing import Healer
+from pytest_mobsmoke.replay.player import one_error, prepare
+from pytest_mobsmoke.runner.preparation import prepare_app
+from pytest_mobsmoke.runner.toolkit import Toolkit
+from pytest_mobsmoke.session.command import Output
+
+
+class Replay:
+    """Making one reads and checks the file."""
+
+    def __init__(
+        self, file: str, variables: Sequence[str], toolkit: Toolkit, *, update: bool
+    ) -> None:
+        cwd = Path.cwd()
+        self.flow = load_flow(absolute_path(file, cwd), toolkit.commands, root=cwd)
+        self.flow.add_secrets_to(toolkit.secrets)
+        if self.flow.faults:
+            raise one_error(self.flow.faults)
+        if not self.flow.steps:
+            raise InvalidArgsError(f"{self.flow.shown_path} has no steps")
+        self._settings = load_settings({"env": list(variables)})
+        self._update = update
+
+    def run(self, named: NamedSession) -> Output:
+        flow, session, device = self.flow, named.session, named.station.device
+        if flow.platform not in (None, device.platform):
+            raise UnsupportedError(f"the flow is for {flow.platform}, and {device.name} is not")
+        variables = self._variables(named)
+        named.recorder.name_secrets({**flow.env, **variables})
+        steps = prepare(flow, session, variables)
+        healer = Healer(flow, session, named.run) if self._update else None
+        monitor = named.station.monitor
+        if monitor:
+            monitor.chart.expected = flow.expects
+        try:
+            prepare_app(session, variables, steps)
+            if flow.timeout:
+                session.limit_time(flow.timeout)
+            for step in steps:
+                (healer or named).run(step)
+            session.watcher.checkpoint()
+            if monitor and flow.expects and not monitor.chart.expectation_met:
+                kinds = " or ".join(flow.expects)
+                raise StepError(
+                    f"the flow is meant to cause a finding of kind {kinds}, and did not"
+                )
+        except MobError as error:
+            if isinstance(error, StepError):
+                session.watcher.checkpoint()  # A crash explains more than the miss it led to.
+            if healer and healer.mends:
+                error.hint += f"\nThe flow failed, so this was not written:\n{healer.diff()}"
+                error.hint = error.hint.strip()
+            raise
+        finally:
+            if monitor:
+                monitor.chart.expected = ()
+        return self._conclude(named, healer, len(steps))
+
+    def _conclude(self, named: NamedSession, healer: Healer | None, steps: int) -> Output:
+        text, mends = f"Replayed {counted(steps, 'step')}", healer.mends if healer else []
+        if healer and mends:
+            healer.save()
+            named.session.notes += healer.warnings()
+            text = f"{healer.diff()}\n{text}, and healed {counted(len(mends), 'line')}"
+        changes = [asdict(mend) for mend in mends]
+        return Output(text, {"replayed": steps, "healed": len(mends), "changes": changes})
+
+    def _variables(self, named: NamedSession) -> dict[str, str]:
+        device = named.station.device
+        return {
+            **self._settings.variables_for(device.platform),
+            "AD_PLATFORM": device.platform,
+            "AD_TARGET": "mobile",
+            "AD_SESSION": named.address.full_name,
+            "AD_FILENAME": self.flow.shown_path,
+            "AD_DEVICE": device.name,
+            "AD_DEVICE_ID": device.id,
+            "AD_SHARD_INDEX": "0",
+            "AD_SHARD_COUNT": "1",
+        }

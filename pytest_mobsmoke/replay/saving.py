@@ -1,0 +1,54 @@
+"""Writing a flow's file so that a reader, or a crash, never finds half of it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from pytest_mobsmoke.core.errors import InvalidArgsError
+
+
+def require_writable(path: Path, *, force: bool) -> None:
+    try:
+        existing = next(each for each in (path, *path.parents) if os.path.lexists(each))
+        if existing == path and not path.is_file():
+            raise InvalidArgsError(f"{path} is not a regular file", hint="Name a file.")
+        if existing == path and not force:
+            raise InvalidArgsError(
+                f"{path} exists",
+                hint="Name another file, or add --force to replace it.",
+                reason="file_exists",
+            )
+        if existing != path and not existing.is_dir():
+            raise InvalidArgsError(f"cannot write {path}: {existing} is not a folder")
+        if not os.access(existing, os.W_OK):
+            raise InvalidArgsError(f"cannot write {path}: {existing} is read-only")
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def save_atomically(path: Path, content: bytes, *, force: bool) -> None:
+    """A file that is replaced keeps its mode, and a link to it stays a link."""
+    require_writable(path, force=force)
+    target = path.resolve()
+    draft = target.with_name(f".mobsmoke-{os.urandom(6).hex()}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise _unwritable(path, error) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _unwritable(path: Path, error: OSError) -> InvalidArgsError:
+    return InvalidArgsError(f"cannot write {path}: {error.strerror}")

@@ -1,0 +1,99 @@
+"""The `mobsmoke` command as a process, with sessions that belong to one test."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from tests.support.labs import eventually
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+
+class Sessions:
+    def __init__(self, folder, cwd):
+        self.folder, self.cwd = folder, cwd
+
+    def start(self, *words, env=None):
+        return subprocess.Popen(
+            [sys.executable, "-W", "error", "-m", "pytest_mobsmoke", *words],
+            cwd=self.cwd,
+            env={**os.environ, **(env or {})},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+        )
+
+    def run(self, *words, env=None):
+        with self.start(*words, env=env) as process:
+            out, err = process.communicate(timeout=120)
+        assert "Traceback" not in err, err
+        return Ran(process.returncode, out, err)
+
+    def ok(self, *words, env=None):
+        """The `data` of a command that has to pass."""
+        ran = self.run("--json", *words, env=env)
+        assert ran.status == 0, ran
+        reply = json.loads(ran.out)
+        assert reply["success"] is True
+        return reply["data"]
+
+    def error(self, *words, env=None):
+        """The `error` of a command that has to fail."""
+        ran = self.run("--json", *words, env=env)
+        assert ran.status == 1, ran
+        reply = json.loads(ran.out)
+        assert reply["success"] is False
+        return reply["error"]
+
+    def ref(self, label, *flags):
+        """From a new snapshot."""
+        nodes = self.ok("snapshot", *flags)["nodes"]
+        return next(f"@{n['ref']}" for n in nodes if label in (n["label"], n["id"].split("/")[-1]))
+
+    def end_all(self):
+        for record in self.folder.glob("*.json"):
+            with suppress(FileNotFoundError, KeyError, ProcessLookupError):
+                pid = json.loads(record.read_bytes())["pid"]
+                if is_running(pid):
+                    os.kill(pid, signal.SIGTERM)
+                    eventually(lambda pid=pid: not is_running(pid))
+
+
+def is_running(pid):
+    import psutil
+
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.fixture
+def sessions(tmp_path, monkeypatch):
+    """Name it after the lab's fixture, so that holders end before the lab does."""
+    folder = Path(tempfile.mkdtemp(prefix="ms-", dir="/tmp"))  # A socket's path must be short.
+    monkeypatch.setenv("MOBSMOKE_SESSION_DIR", str(folder))
+    monkeypatch.setenv("PYTHONWARNINGS", "error")
+    cwd = tmp_path / "project"
+    cwd.mkdir(exist_ok=True)
+    monkeypatch.chdir(cwd)
+    started = Sessions(folder, cwd)
+    yield started
+    started.end_all()
+    logs = [log.read_text() for log in folder.glob("*.log")]
+    shutil.rmtree(folder)
+    assert not any(logs), logs
