@@ -67,8 +67,12 @@ def test_restarting_adb_ends_the_automation_server_and_not_the_app(user):
     assert user.app("running")
 
 
-def test_a_device_can_be_plugged_in_under_another_serial(adb):
-    adb.control("unplug")
+@pytest.mark.parametrize("how", ["unplug", "reboot -p"])
+def test_a_device_that_left_can_be_plugged_in_under_another_serial(adb, how):
+    if how == "unplug":
+        adb.control("unplug")
+    else:
+        adb.shell(how)
     assert read_all(adb.dial("host:devices")) == "0000"
     adb.control("plug", serial="emulator-5580")
     assert "emulator-5580\tdevice" in read_all(adb.dial("host:devices"))

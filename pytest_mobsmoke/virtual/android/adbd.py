@@ -154,8 +154,7 @@ async def _console(device: AndroidDevice, link: Link) -> None:
         await device.traffic.receive(link, "console", "auth" if line.startswith("auth") else line)
         if line == "kill":
             link.write(b"OK: killing emulator, bye bye\r\nOK\r\n")
-            device.phone.shut_down()
-            device.set_state("unplugged")
+            device.power_off()
             return
         if line == "avd name":
             name = device.properties.get("ro.boot.qemu.avd_name", device.id)

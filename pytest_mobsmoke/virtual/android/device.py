@@ -111,7 +111,12 @@ class AndroidDevice(VirtualDevice):
         del self.reverses[remote]
         self.ports.pop(int(remote.removeprefix("tcp:")), None)
 
-    def reboot(self, seconds: float) -> None:
+    def power_off(self) -> None:
+        self.set_state("unplugged")
+        self.phone.shut_down()
+        self._boot(0)
+
+    def reboot(self, seconds: float = 1.0) -> None:
         """Be away for half the time, then online but still starting for the other half."""
 
         async def come_back() -> None:

@@ -18,7 +18,6 @@ DialHost = Callable[[str], Awaitable[Link]]
 STDIN, STDOUT, STDERR, EXIT, CLOSE_STDIN = range(5)
 _FRAME = struct.Struct("<BI")
 _FLUSH_SECONDS = 0.005
-_REBOOT_SECONDS = 1.0
 
 
 def block(text: str) -> bytes:
@@ -126,7 +125,7 @@ async def _feed(link: Link, stdin: asyncio.StreamReader, framed: bool) -> None:
 
 async def _reboot(device: AndroidDevice, link: Link) -> None:
     await device.traffic.receive(link, "reboot", "")
-    device.reboot(_REBOOT_SECONDS)
+    device.reboot()
 
 
 async def _reverse(device: AndroidDevice, request: str, dial_host: DialHost, link: Link) -> None:

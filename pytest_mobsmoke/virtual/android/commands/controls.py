@@ -152,4 +152,7 @@ async def send_input(call: Call) -> None:
 
 @command("reboot")
 def reboot(call: Call) -> None:
-    call.device.reboot(1.0)
+    if "-p" in call.args:
+        call.device.power_off()
+    else:
+        call.device.reboot()
