@@ -29,7 +29,7 @@ def main(argv: list[str]) -> int:
         done = [tenants.allocate(_selected(settings), settings, arguments.ttl_ms, _say_waiting)]
         data = {"lease": _as_json(done[0])}
     else:
-        only = [device.id for device in _selected(settings)] if arguments.devices else []
+        only = _named_ids(settings) if arguments.devices else []
         if arguments.action == "heartbeat":
             done = tenants.heartbeat(settings, arguments.ttl_ms, only)
         else:
@@ -65,6 +65,13 @@ def _selected(settings: Settings) -> list[Device]:
     if devices := select(discover(settings), settings):
         return devices
     raise InvalidArgsError("the selection is `none`; name a device with --device")
+
+
+def _named_ids(settings: Settings) -> list[str]:
+    """An id needs no discovery, so a device that has gone can still be released."""
+    if set(settings.devices) <= {each.device_id for each in tenants.reserved_by(settings)}:
+        return list(settings.devices)
+    return [device.id for device in _selected(settings)]
 
 
 def _say_waiting(message: str) -> None:

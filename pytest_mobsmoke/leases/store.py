@@ -74,6 +74,9 @@ class Store:
             lock = FileLock(_open_lock_file(path))
             try:
                 if lock_descriptor(lock.descriptor, blocking=False):
+                    if os.utime in os.supports_fd:
+                        # Cleaners of /var/tmp delete files that look unused for weeks.
+                        os.utime(lock.descriptor)
                     return lock
             except BaseException:
                 lock.close()

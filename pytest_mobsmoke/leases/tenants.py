@@ -72,6 +72,12 @@ def release(settings: Settings, only: Collection[str] = ()) -> list[Reservation]
     return own
 
 
+def reserved_by(settings: Settings) -> list[Reservation]:
+    store = Store()
+    with store.guard():
+        return Reservations(store).of_run(settings)
+
+
 def check_request(settings: Settings, ttl_ms: int | None = None) -> None:
     check_scope(settings)
     if ttl_ms is not None and ttl_ms not in TTL_RANGE_MS:

@@ -1,0 +1,63 @@
+import json
+
+import pytest
+
+from pytest_mobsmoke.cli.main import main
+from tests.support.labs import ANDROID, lab  # noqa: F401
+
+
+@pytest.fixture
+def doctor(lab, capsys, monkeypatch, tmp_path):  # noqa: F811
+    """Runs it in an empty project, and gives the text of each check that failed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(ini=""):
+        (tmp_path / "pytest.ini").write_text(f"[pytest]\n{ini}\n")
+        status = main(["doctor", "--json"])
+        checks = json.loads(capsys.readouterr().out)["data"]["checks"]
+        failed = [each for each in checks if each["status"] == "fail"]
+        assert status == bool(failed)
+        return ["{name}: {message} {hint}".format(**each) for each in failed]
+
+    return run
+
+
+def test_a_sound_machine_passes_and_nothing_is_sent_to_the_app(doctor, lab, capsys):  # noqa: F811
+    assert doctor() == []
+    assert lab.control(ANDROID, "inputs") == []
+    assert main(["doctor"]) == 0
+    assert f"ok    devices   {ANDROID} is free" in capsys.readouterr().out
+
+
+def test_no_device_fails_with_the_ways_to_get_one(doctor, lab):  # noqa: F811
+    lab.control(ANDROID, "unplug")
+    [failure] = doctor()
+    assert "--mob-boot" in failure
+    assert doctor("mob_virtual = android=1") == []
+
+
+def test_an_unauthorized_device_is_no_device(doctor, lab):  # noqa: F811
+    lab.control(ANDROID, "state", state="unauthorized")
+    assert doctor() == ["devices: every device is blocked "]
+
+
+@pytest.mark.parametrize(
+    ("ini", "expected"),
+    [
+        ("mob_mode = both", "use each or spread"),
+        ("mob_install = missing.apk", "missing.apk"),
+        ("mob_devices = Pixel_9", "no device matches 'Pixel_9'"),
+        ("mob_boot = Pixel_9", "no AVD or simulator is named 'Pixel_9'"),
+        ("mob_engine = agent-device", "npm install"),
+    ],
+)
+def test_a_setting_that_cannot_work_fails(doctor, ini, expected, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    [failure] = doctor(ini)
+    assert expected in failure
+
+
+def test_one_fault_does_not_hide_the_next(doctor, monkeypatch, tmp_path):
+    monkeypatch.setenv("MOBSMOKE_STATE_DIR", str(tmp_path / "pytest.ini"))
+    monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", "adb")
+    assert [each.partition(":")[0] for each in doctor()] == ["leases", "android", "devices"]
