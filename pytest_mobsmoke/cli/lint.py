@@ -61,6 +61,12 @@ class _Linter:
     def check(self, path: Path) -> dict[str, Any]:
         flow = load_flow(path, self._commands_for(path), root=Path())
         secrets = Secrets(self._settings.secrets)
+        # Literal arguments are given as they were read, since programs rely on them.
+        flow.add_secret_variables_to(secrets)
+        steps = [
+            {"line": step.line, "verb": step.verb, "args": list(map(secrets.mask, step.args))}
+            for step in flow.steps
+        ]
         flow.add_secrets_to(secrets)
         return {
             "path": str(path),
@@ -69,10 +75,7 @@ class _Linter:
                 {"line": fault.line, "message": secrets.mask(explain_fault(fault))}
                 for fault in flow.faults
             ],
-            "steps": [
-                {"line": step.line, "verb": step.verb, "args": list(map(secrets.mask, step.args))}
-                for step in flow.steps
-            ],
+            "steps": steps,
         }
 
     def _commands_for(self, path: Path) -> Mapping[str, Command]:

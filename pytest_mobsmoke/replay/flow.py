@@ -47,6 +47,12 @@ class Flow:
 
     def add_secrets_to(self, secrets: Secrets) -> None:
         """Register the secret values that the file itself holds."""
+        self.add_secret_variables_to(secrets)
+        for step in self.steps:
+            if step.verb == "fill" and len(step.args) > 1 and "${" not in step.args[-1]:
+                secrets.add_for_field(step.ref_label or step.args[0], step.args[-1])
+
+    def add_secret_variables_to(self, secrets: Secrets) -> None:
         secrets.add_variables(self.env)
         for step in self.steps:
             for name, default in defaults(step):

@@ -36,3 +36,9 @@ def test_the_first_failure_ends_the_flow(bench):
 def test_curly_quotes_in_typed_text_are_kept_with_a_note(bench):
     assert bench.play("clipboard write “hi”\nclipboard read") == "“hi”"
     assert "flow.ad:1: the curly quotes" in bench.session.notes[0]
+
+
+def test_a_literal_password_is_masked_even_if_its_step_is_never_reached(bench):
+    with pytest.raises(InvalidArgsError):
+        bench.play("clik id=a\nfill id=password hunter2")
+    assert bench.session.secrets.mask("fill id=password hunter2") == "fill id=password ***"
