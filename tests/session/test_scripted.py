@@ -97,3 +97,10 @@ def test_a_check_does_not_pass_on_the_screen_that_is_going():
 def test_a_bad_dismiss_selector_names_its_setting():
     with pytest.raises(InvalidArgsError, match="mob_dismiss: invalid selector"):
         Scripted([android(button("Go", TOP))], dismiss=("Allow",)).run("wait", "Go")
+
+
+def test_a_password_is_masked_even_if_its_field_never_comes():
+    device = Scripted([android(button("Go", TOP))], timeout_scale=0.01)
+    with pytest.raises(StepError):
+        device.run("fill", "id=password", "hunter2")
+    assert "hunter2" not in device.session.steps[-1].text

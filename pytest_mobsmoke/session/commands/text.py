@@ -66,6 +66,8 @@ def add_text(session: Session, text: str, delay: float = 0) -> None:
 
 
 def fill_field(session: Session, target: Target | Point, text: str, delay: float = 0) -> None:
+    if isinstance(target, Target):  # Now, since the field may never be found.
+        session.secrets.add_for_field(target.text, text)
     (touch,) = touching.take_aim(session, target, promote=False)
     field = _field_at(touch)
     if field:
