@@ -65,7 +65,9 @@ def test_pytest_waits_for_a_late_node_and_keeps_what_was_not_its_own(
             assert not pytestconfig.invocation_params.args
         """,
     )
-    run = project.run("-vv", "--mob-beam-node=shop", f"--mob-beam-cookie={COOKIE}")
+    run = project.run(
+        "-vv", "--mob-platform=android", "--mob-beam-node=shop", f"--mob-beam-cookie={COOKIE}"
+    )
     assert run.failures("test_loses") == ["counter"], run
     assert LOSS in run.output
     assert "--mob-beam-cookie=***" in run.output
