@@ -127,9 +127,12 @@ def _only_flows_in(folder: Path) -> list[str]:
             hint="Name another folder with --flows, or record one:"
             " mobsmoke open APP --save-script smoke/first.ad",
         )
+    # pytest refuses a path with brackets, which the project's own folder may have.
+    if folder.is_relative_to(Path.cwd()):
+        folder = folder.relative_to(Path.cwd())
     # Named as a path, the folder would excuse a selected device that runs nothing.
     return [
-        f"--rootdir={Path.cwd()}",
+        "--rootdir=.",
         f"--override-ini=testpaths={shlex.quote(glob.escape(str(folder)))}",
         *(f"--ignore={entry}" for entry in others),
     ]
@@ -146,8 +149,8 @@ def _options(given: dict[str, list[str]]) -> list[str]:
 def _run(arguments: list[str]) -> int:
     import pytest
 
-    # The project gets no cache folder. Flows have no asserts to rewrite.
-    fixed = ["-p", "mobsmoke", "-p", "no:cacheprovider", "--assert=plain"]
+    # The project gets no cache folder, and flows run in order. They have no asserts to rewrite.
+    fixed = ["-p", "mobsmoke", "-p", "no:cacheprovider", "-p", "no:randomly", "--assert=plain"]
     return int(pytest.main([*fixed, *arguments]))
 
 

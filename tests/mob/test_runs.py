@@ -93,3 +93,13 @@ def test_an_old_mob_passes_as_not_checked(beam_lab, tmp_path):
     assert run.status == 0, run
     assert "not checked" in run.output
     assert "came with mob 0.9.5" in run.output
+
+
+def test_a_phone_is_read_and_undeliverable_events_fail_it(beam_lab, tmp_path):
+    beam_lab("phones=1")
+    flow = "open com.example.shop shop://orders\nclick label=Refresh\n"
+    folder = write(tmp_path / "app", {"mix.exs": MIX, "smoke/a.ad": flow})
+    deploy()
+    run = mobsmoke_test(folder, "--all-physical", "--json")
+    assert run.failures("a") == ["counter"], run
+    assert "listener.undeliverable rose from 0 to 1" in run.output
