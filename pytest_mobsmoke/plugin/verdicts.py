@@ -12,6 +12,7 @@ from pytest_mobsmoke.core.plain import from_plain, to_plain
 from pytest_mobsmoke.core.records import Result
 from pytest_mobsmoke.plugin.context import Context
 from pytest_mobsmoke.plugin.device_test import DEVICE_TEST, DeviceTest
+from pytest_mobsmoke.plugin.running import RUNNING
 from pytest_mobsmoke.plugin.stations import Stop
 from pytest_mobsmoke.plugin.tracebacks import has_users_frames, plain_failure, set_headline
 from pytest_mobsmoke.report.terminal import failure_text, health_text
@@ -77,9 +78,9 @@ class Verdicts:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         """Only here is a failure final: pytest-rerunfailures relabels those that it retries."""
-        device = getattr(report, RESULT, {}).get("device")
-        if report.failed and device and self._context.settings.fail_fast:
-            self._context.stations.stop(Stop(device, "failed", ""))
+        test = self._context.config.stash[RUNNING].current
+        if report.failed and test and test.seat and self._context.settings.fail_fast:
+            self._context.stations.stop(Stop(test.seat.key, "failed", ""))
 
 
 def _record_outcome(test: DeviceTest, report: pytest.TestReport) -> None:

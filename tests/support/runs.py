@@ -27,7 +27,7 @@ class Outcome:
     report: dict | None
 
     def __repr__(self):
-        return f"exit status {self.status}\n{self.output}"
+        return f"<exit status {self.status}>"
 
     @property
     def results(self):
@@ -72,11 +72,7 @@ class Project:
 
     def start(self, *args, env=None, report=True, **popen):
         """Other plugins load only when named with `-p`, as they would slow every run."""
-        ours = [
-            "-p",
-            "pytest_mobsmoke.plugin",
-            *([] if "no:xdist" in args else ["-p", "xdist.plugin"]),
-        ]
+        ours = ["-p", "mobsmoke", *([] if "no:xdist" in args else ["-p", "xdist"])]
         (self.path / "run.json").unlink(missing_ok=True)
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("PYTEST_", "CI"))}
         return subprocess.Popen(
@@ -85,7 +81,7 @@ class Project:
             env={
                 **inherited,
                 "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-                "COLUMNS": "200",
+                "COLUMNS": "160",
                 **(env or {}),
             },
             stdin=subprocess.DEVNULL,
@@ -101,7 +97,8 @@ class Project:
                 output, _ = process.communicate(timeout=150)
             finally:
                 process.kill()
-        assert "INTERNALERROR" not in output, output
+        print(output)  # Shown when the test fails.
+        assert "INTERNALERROR" not in output
         report = self.path / "run.json"
         data = json.loads(report.read_text(encoding="utf-8")) if report.exists() else None
         return Outcome(process.returncode, output, data)

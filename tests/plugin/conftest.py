@@ -1,0 +1,4 @@
+from tests.support.labs import lab, start_lab
+from tests.support.runs import project
+
+__all__ = ["lab", "project", "start_lab"]

@@ -1,0 +1,112 @@
+"""Whatever is wrong with a run is said once, in words, and fails it."""
+
+import socket
+
+import pytest
+
+from tests.support.labs import ANDROID
+from tests.support.runs import WELCOME
+
+
+def assert_explained(outcome, text):
+    assert outcome.status not in (0, 3)
+    assert text in outcome.output
+    assert "Traceback" not in outcome.output
+    assert "pytest_mobsmoke/" not in outcome.output
+
+
+def test_with_no_device_flows_are_errors_and_ordinary_tests_run(project, lab):
+    lab.control(ANDROID, "unplug")
+    project.flows(a="# @xfail known\n" + WELCOME, b=WELCOME)
+    project.write("test_plain.py", "def test_plain(): ...")
+    outcome = project.run("--mob-devices=all")
+    assert_explained(outcome, "no device; the first error says why")
+    assert "1 passed, 2 errors" in outcome.output
+    assert outcome.report["ok"] is False
+
+
+def test_a_mistyped_id_lists_the_choices(project, lab):
+    project.flows(a=WELCOME)
+    outcome = project.run("--mob-devices=virtual-android-7")
+    assert_explained(outcome, "virtual-android-7")
+    assert ANDROID in outcome.output
+
+
+def test_a_silent_adb_server_is_named(project):
+    project.flows(a=WELCOME)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        port = str(silent.getsockname()[1])
+        env = {"ANDROID_ADB_SERVER_HOST": "127.0.0.1", "ANDROID_ADB_SERVER_PORT": port}
+        outcome = project.run("--mob-platform=android", "--mob-timeout-scale=0.2", env=env)
+    assert_explained(outcome, f"127.0.0.1:{port}")
+
+
+def test_a_missing_app_is_named_and_not_retried(project, lab):
+    project.flows(a="open com.example.absent\n")
+    outcome = project.run("--mob-retries=2")
+    assert_explained(outcome, "com.example.absent is not installed")
+    assert outcome.result("a")["attempts"] == 1
+
+
+def test_a_bad_flow_is_one_error_with_all_its_faults_and_the_others_run(project, lab):
+    project.flows(
+        bad=WELCOME + 'clik label=Pay\nwait "open\nclick lable=Pay\n',
+        unset=WELCOME + "fill id=email ${WHO}\n",
+        good=WELCOME,
+    )
+    outcome = project.run()
+    for fault in ("bad.ad:3", "Did you mean `click`?", "bad.ad:4", "bad.ad:5", "WHO"):
+        assert_explained(outcome, fault)
+    assert (outcome.outcomes["bad"], outcome.result("good")["outcome"]) == ("error", "passed")
+    assert outcome.result("unset")["steps"] == []
+
+
+def test_a_selected_device_that_runs_nothing_fails_the_run(project, lab):
+    project.write("test_plain.py", "def test_plain(): ...")
+    project.flows(a="context platform=ios\n" + WELCOME)
+    assert_explained(project.run("--mob-devices=all"), "was selected and ran no test")
+    assert project.run("--mob-devices=all", "-k", "plain").status == 0
+    assert project.run("--mob-devices=all", "-k", "nothing").status == 5
+
+
+@pytest.mark.parametrize(
+    ("option", "complaint"),
+    [
+        ("--mob-retries=-1", "--mob-retries is '-1'; use a whole number from 0 up"),
+        ("--mob-mode=every", "use each or spread"),
+        ("--mob-flows=nowhere", "is not a folder"),
+        ("--mob-install=app.apk", "does not exist"),
+        ("--mob-before=none.ad", "is not a file"),
+        ("--mob-counters=health", "PORT/PATH"),
+        ("--mob-json=pytest.ini/run.json", "pytest.ini"),
+        ("--mob-artifacts=pytest.ini", "pytest.ini"),
+        ("--mob-virtual=androids=2", "androids"),
+    ],
+)
+def test_a_bad_option_is_refused_before_any_device_is_touched(project, lab, option, complaint):
+    project.flows(a=WELCOME)
+    assert_explained(project.run("--mob-devices=all", option), complaint)
+    assert lab.control(ANDROID, "requests") == []
+
+
+@pytest.mark.parametrize("state", ["offline", "unauthorized", "locked"])
+def test_an_unusable_device_is_blocked_once(project, lab, state):
+    lab.control(ANDROID, "state", state=state)
+    project.flows(a=WELCOME, b=WELCOME)
+    outcome = project.run(f"--mob-devices={ANDROID}", "--mob-timeout-scale=0.2")
+    assert_explained(outcome, state)
+    assert list(outcome.outcomes.values()) == ["error", "not_run"]
+    assert outcome.devices == {ANDROID: "blocked"}
+    assert "BLOCKED" in outcome.output
+
+
+def test_another_tools_automation_blocks_the_device_and_is_left_running(project, lab):
+    pid = lab.control(ANDROID, "hold_automation", tool="maestro")
+    project.flows(a=WELCOME)
+    assert_explained(project.run(), "am force-stop dev.mobile.maestro")
+    assert lab.control(ANDROID, "system")["automation"]["pid"] == pid
+
+
+def test_a_device_fixture_asked_for_too_late_is_explained(project, lab):
+    project.write("test_a.py", "def test_a(request): request.getfixturevalue('mob_session')")
+    assert_explained(project.run(), "cannot be paired with devices")

@@ -1,0 +1,223 @@
+import re
+
+import pytest
+
+from tests.support.labs import SHOP, eventually
+from tests.support.runs import MISSING, WELCOME, tapping
+
+LAB_SPEC = "android=2"
+FIRST, SECOND = "virtual-android-1", "virtual-android-2"
+ALL = ("--mob-devices=all", "--mob-health=off")
+WHERE = """
+import os, pytest
+
+@pytest.fixture(autouse=True)
+def note_worker(request):
+    with open("where.txt", "a") as file:
+        print(request.node.name, os.environ.get("PYTEST_XDIST_WORKER", "serial"), file=file)
+"""
+UNPLUG_SECOND = f"""
+import os, pytest
+from pytest_mobsmoke.virtual.lab import Lab
+
+@pytest.fixture(autouse=True)
+def unplug(mob_device):
+    lab = Lab.attach(os.environ)
+    if mob_device.id == "{SECOND}":
+        lab.control("{SECOND}", "unplug")
+    while lab.control("{SECOND}", "system")["state"] == "device":
+        pass
+"""
+
+
+def where(project):
+    return [line.split() for line in (project.path / "where.txt").read_text().splitlines()]
+
+
+@pytest.mark.parametrize("users_own", [[], ["-n", "4"]], ids=["ours", "with-n4"])
+def test_each_device_gets_only_its_own_commands(project, start_lab, users_own):
+    lab = start_lab("android=3,ios=2")
+    project.write("conftest.py", WHERE)
+    project.flows(**{name: WELCOME + "fill id=email ${AD_DEVICE_ID}\n" for name in "abc"})
+    project.write("test_plain.py", "".join(f"def test_{n}(): ...\n" for n in range(8)))
+    outcome = project.run(*ALL, *users_own)
+    assert "23 passed" in outcome.output
+    workers = {}
+    for name, worker in where(project):
+        workers.setdefault(name.partition("[")[2], set()).add(worker)
+    ordinary = workers.pop("")
+    assert [len(each) for each in workers.values()] == [1] * 5
+    assert len(set.union(*workers.values(), ordinary)) == 5 + len(ordinary)
+    assert len(ordinary) == (4 if users_own else 1)
+    for device in lab.devices:
+        assert lab.control(device["id"], "app")["fields"]["email"] == device["id"]
+    if not users_own:
+        plain = [name for name, _ in where(project) if "[" not in name]
+        assert plain == [f"test_{n}" for n in range(8)]
+
+
+@pytest.mark.parametrize("dist", ["loadfile", "loadgroup", "worksteal"])
+def test_the_users_own_distribution_still_applies_to_ordinary_tests(project, lab, dist):
+    project.write("conftest.py", WHERE)
+    project.flows(a=WELCOME)
+    for file in "xy":
+        header = f"import pytest\npytestmark = pytest.mark.xdist_group('{file}')\n"
+        project.write(
+            f"test_{file}.py", header + "".join(f"def test_{file}{n}(): ...\n" for n in "123")
+        )
+    outcome = project.run(*ALL, "-n2", f"--dist={dist}")
+    assert "8 passed" in outcome.output
+    if dist != "worksteal":
+        assert len({(name[5], worker) for name, worker in where(project) if "_" in name}) == 2
+
+
+@pytest.mark.parametrize("how", [["-n0"], ["-s"], ["--pdb"], ["-p", "no:xdist"]], ids="".join)
+def test_debugging_options_run_serially_device_by_device(project, lab, how):
+    project.write("conftest.py", WHERE)
+    project.flows(a=WELCOME, b=WELCOME)
+    assert project.run(*ALL, *how).status == 0
+    order = [f"a[{FIRST}]", f"b[{FIRST}]", f"a[{SECOND}]", f"b[{SECOND}]"]
+    assert where(project) == [[name, "serial"] for name in order]
+
+
+@pytest.mark.parametrize("workers", [["-n0"], []], ids=["serial", "parallel"])
+def test_fail_fast_stops_only_the_device_that_failed(project, lab, workers):
+    project.flows(
+        a=WELCOME + f"fill id=email ${{AD_DEVICE_ID}}\nwait text {FIRST} 200\n",
+        b=WELCOME,
+        c=WELCOME,
+        d=WELCOME,
+    )
+    outcome = project.run(*ALL, "--mob-fail-fast", *workers)
+    assert "1 failed, 4 passed, 3 not run" in outcome.output
+    assert outcome.devices == {FIRST: "ok", SECOND: "failed"}
+
+
+def test_x_stops_every_device_and_accounts_for_every_item(project, lab):
+    project.flows(a=MISSING, **{f"b{n}": WELCOME + "wait 200\n" for n in range(8)})
+    outcome = project.run(*ALL, "-x")
+    assert outcome.status != 0
+    assert len(outcome.results) == 18
+    assert list(outcome.outcomes.values()).count("not_run") >= 12
+
+
+def test_spread_runs_each_test_once_and_the_longest_first(project, lab):
+    project.write("conftest.py", WHERE)
+    project.flows(
+        a=WELCOME, b=WELCOME, c=WELCOME, y=WELCOME + "wait 1500\n", z=WELCOME + "wait 1500\n"
+    )
+    project.run(*ALL, "--mob-mode=spread")
+    (project.path / "where.txt").unlink()
+    outcome = project.run(*ALL, "--mob-mode=spread")
+    assert outcome.outcomes == {f"{name}[android]": "passed" for name in "abcyz"}
+    assert {name[0] for name, _ in where(project)[:2]} == {"y", "z"}
+
+
+def test_in_spread_the_other_device_finishes_for_a_lost_one(project, lab):
+    project.write("conftest.py", UNPLUG_SECOND)
+    project.flows(**dict.fromkeys("abcde", WELCOME))
+    outcome = project.run("--mob-devices=all", "--mob-mode=spread")
+    assert sorted(outcome.outcomes.values()) == ["failed", *["passed"] * 4]
+    assert outcome.devices == {FIRST: "ok", SECOND: "lost"}
+    assert not any(each["health"]["status"] == "failed" for each in outcome.results.values())
+
+
+@pytest.mark.parametrize("workers", [["-n0"], []], ids=["serial", "parallel"])
+def test_in_spread_a_blocked_device_takes_no_test_and_fails_the_run(project, lab, workers):
+    lab.control(FIRST, "hold_automation")
+    project.flows(a=WELCOME, b=WELCOME)
+    outcome = project.run(*ALL, "--mob-mode=spread", *workers)
+    assert "1 failed, 2 passed" in outcome.output
+    assert outcome.devices == {FIRST: "blocked", SECOND: "ok"}
+
+
+@pytest.mark.parametrize(("restarts", "rest"), [("4", "passed"), ("0", "not_run")])
+def test_a_crashed_worker_fails_its_item_and_every_other_is_accounted_for(
+    project, lab, restarts, rest
+):
+    project.write(
+        "test_a.py",
+        f"""
+        import os
+
+        def test_dies(mob_device):
+            if mob_device.id == "{SECOND}":
+                os._exit(1)
+
+        def test_next(mob_device): ...
+        def test_last(mob_device): ...
+        """,
+    )
+    outcome = project.run(*ALL, f"--max-worker-restart={restarts}")
+    assert outcome.status == 1
+    assert len(outcome.results) == 6
+    second = [each["outcome"] for each in outcome.results.values() if each["device"] == SECOND]
+    assert second == ["failed", rest, rest]
+
+
+def test_a_second_checkout_is_told_who_holds_the_device_and_a_pool_takes_the_other(project, lab):
+    holder = type(project)(project.path.parent / "holder")
+    holder.flows(a=f"open {SHOP}\nwait text Faults 600000\n")
+    holding = holder.start(f"--mob-devices={FIRST}")
+    eventually(lambda: lab.control(FIRST, "app")["running"])
+    project.flows(a=WELCOME)
+
+    refused = project.run(*ALL)
+    assert refused.devices == {FIRST: "blocked", SECOND: "ok"}
+    assert str(holder.path) in refused.results[f"a[{FIRST}]"]["message"]
+    assert str(holding.pid) in refused.output
+    assert project.run(*ALL, "--mob-pool=1").outcomes == {f"a[{SECOND}]": "passed"}
+
+    waiting = project.start(f"--mob-devices={FIRST}", "--mob-lease-wait=120")
+    assert any("waiting" in line for line in waiting.stdout)
+    lab.control(FIRST, "launch", url="shop://faults")
+    assert (holder.finish(holding).status, project.finish(waiting).status) == (0, 0)
+
+
+def test_users_workers_with_no_devices_chosen_are_told_what_to_add(project, lab):
+    project.write("test_a.py", "def test_a(mob_device): ...")
+    outcome = project.run("-n1", report=False)
+    assert outcome.status == 1
+    assert "Add --mob-devices=auto" in outcome.output
+
+
+def test_neighbouring_plugins_change_no_verdict(project, lab):
+    project.write("helper.py", "def used():\n    return 1\n")
+    project.write("test_a.py", "import helper\ndef test_a(mob_device): assert helper.used()\n")
+    project.flows(
+        crashed=f"open {SHOP} shop://flaky?key=a --relaunch\nclick 'label=\"Crash once\"'\n",
+        once=f"open {SHOP} shop://flaky?key=b --relaunch\nwait text Ready 200\n",
+        hangs=WELCOME + "wait 600000\n",
+        fine=tapping("Harmless"),
+    )
+    project.write(
+        "conftest.py",
+        """
+        import pytest
+
+        def pytest_itemcollected(item):
+            if "hangs" in item.name:
+                item.add_marker(pytest.mark.timeout(1))
+        """,
+    )
+    plugins = "pytest_cov timeout rerunfailures randomly html html_fixtures metadata"
+    outcome = project.run(
+        *(f"-p{name}" for name in plugins.split()),
+        *("--mob-devices=all", "--cov=helper", "--reruns=1", "--mob-retries=3"),
+        *("--html=out.html", "--self-contained-html"),
+    )
+    for device in (FIRST, SECOND):
+        seen = {
+            n[:-19]: (r["outcome"], r["attempts"])
+            for n, r in outcome.results.items()
+            if device in n
+        }
+        assert seen == {
+            "crashed": ("failed", 2),
+            "once": ("passed", 2),
+            "hangs": ("failed", 2),
+            "fine": ("passed", 1),
+            "test_a": ("passed", 1),
+        }
+    assert re.search(r"helper.py .* 100%", outcome.output)
+    assert "image/png;base64" in (project.path / "out.html").read_text()

@@ -1,0 +1,280 @@
+"""The mishaps in which a wrong verdict is possible."""
+
+import pytest
+
+from tests.support.labs import ANDROID, SHOP
+from tests.support.runs import MISSING, OPEN_SHOP, WELCOME, tapping
+
+LAB_SPEC = "android=1,ios=1"
+COUNTERS = {"mob_counters": "8765/health", "mob_counter_rules": "stores.*.lost"}
+both_platforms = pytest.mark.parametrize("platform", ["android", "ios"])
+
+
+def flaky(key, times=1):
+    return f'open {SHOP} "shop://flaky?key={key}&times={times}" --relaunch\n'
+
+
+@both_platforms
+def test_a_fault_on_the_last_tap_fails_that_flow_and_the_next_starts_clean(project, lab, platform):
+    faults = {
+        "Crash": "crash",
+        "Crash later": "crash",
+        "Crash and restart": "crash",
+        "Native crash": "native_crash" if platform == "android" else "crash",
+        "Freeze": "anr",
+        "Exit": "died",
+    }
+    for number, label in enumerate(faults):
+        project.flows(**{f"{number}a": tapping(label), f"{number}b": tapping("Harmless")})
+    outcome = project.run(f"--mob-platform={platform}")
+    assert outcome.status == 1
+    for number, kind in enumerate(faults.values()):
+        assert outcome.failures(f"{number}a") == [kind]
+        assert "after line 2" in outcome.result(f"{number}a")["message"]
+        assert outcome.result(f"{number}b")["health"]["status"] == "ok"
+    assert "6 failed, 6 passed" in outcome.output
+    assert ("IllegalStateException" if platform == "android" else "SIG") in outcome.output
+
+
+@both_platforms
+def test_a_flow_that_opens_only_a_url_or_nothing_is_watched(project, lab, platform):
+    project.flows(
+        a_url="open shop://faults\nclick label=Crash\n",
+        b_prepare=tapping("Harmless"),
+        c_nothing="click label=Exit\n",
+    )
+    outcome = project.run(f"--mob-platform={platform}")
+    assert (outcome.failures("a_url"), outcome.failures("c_nothing")) == (["crash"], ["died"])
+
+
+@both_platforms
+def test_stops_that_a_flow_asks_for_and_a_slow_start_are_no_findings(project, lab, platform):
+    project.flows(
+        close=WELCOME + f"close {SHOP}\n",
+        relaunch=WELCOME + WELCOME,
+        home=WELCOME + "home\n" + WELCOME,
+        slow=f"open {SHOP} shop://slow --relaunch\nwait text Welcome\n",
+    )
+    if platform == "android":
+        project.flows(
+            cleared=WELCOME + "settings clear-app-state\n" + WELCOME,
+            revoked=WELCOME + "settings permission grant camera\nsettings permission deny camera\n",
+            backed_out=WELCOME + "back\n",
+        )
+    outcome = project.run(f"--mob-platform={platform}")
+    assert outcome.status == 0
+    assert {each["health"]["status"] for each in outcome.results.values()} == {"ok"}
+
+
+def test_a_crash_is_not_hidden_by_a_relaunch_and_ends_a_wait_at_once(project, lab):
+    project.flows(
+        relaunched=tapping("Crash later") + WELCOME,
+        waiting=tapping("Crash") + "wait text Never 600000\n",
+    )
+    outcome = project.run("--mob-platform=android")
+    for name in ("relaunched", "waiting"):
+        assert outcome.result(name)["message"].startswith("app crashed after line 2")
+
+
+@both_platforms
+def test_a_lost_write_fails_flows_and_python_tests_also_across_a_relaunch(project, lab, platform):
+    project.ini(**COUNTERS)
+    project.flows(
+        a_last=tapping("Lose store"),
+        b_untouched=f"open {SHOP} shop://faults\nclick label=Harmless\n",
+        c_fewer_than_before=tapping("Lose store"),
+        d_relaunched=tapping("Lose store") + WELCOME,
+    )
+    project.write(
+        "test_python.py",
+        """
+        def test_python(mob_session):
+            mob_session.run_flow("smoke/d_relaunched.ad")
+        """,
+    )
+    outcome = project.run(f"--mob-platform={platform}")
+    assert outcome.result("b_untouched")["health"]["status"] == "ok"
+    for name in ("a_last", "c_fewer_than_before", "d_relaunched", "test_python"):
+        assert "stores.cart.lost rose from 0 to 1" in outcome.result(name)["message"]
+
+
+def test_a_counter_that_was_high_before_the_run_is_no_finding(project, lab):
+    project.ini(**COUNTERS)
+    lab.control(ANDROID, "launch")
+    lab.control(ANDROID, "set_counter", value=5)
+    project.flows(a=f"open {SHOP}\nwait text Welcome\n")
+    outcome = project.run("--mob-platform=android")
+    assert outcome.result("a")["health"]["status"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("mistake", "complaint"),
+    [
+        ({"mob_counters": "8766/health"}, "never reached"),
+        ({"mob_counter_rules": "stores.*.lots"}, "stores.*.lots"),
+        ({"mob_app": "com.example.shpo"}, "never ran; check --mob-app"),
+    ],
+)
+def test_a_health_check_that_never_happened_fails_the_run(project, lab, mistake, complaint):
+    project.ini(**{**COUNTERS, **mistake})
+    project.flows(a=WELCOME)
+    outcome = project.run("--mob-platform=android", "--mob-timeout-scale=0.5")
+    assert (outcome.status, outcome.report["ok"]) == (1, False)
+    assert complaint in outcome.result("health-check-1")["message"]
+
+
+def test_retries_forgive_a_step_and_never_a_crash(project, lab):
+    project.flows(
+        always=MISSING,
+        once=flaky("once") + "wait text Ready 200\n",
+        crashed=flaky("crashed") + "click 'label=\"Crash once\"'\n",
+        differently=flaky("differently") + "wait text busy 200\nwait text Never 200\n",
+    )
+    outcome = project.run("--mob-platform=android", "--mob-retries=2")
+    seen = {name: outcome.result(name) for name in ("always", "once", "crashed", "differently")}
+    assert {name: (each["outcome"], each["attempts"]) for name, each in seen.items()} == {
+        "always": ("failed", 3),
+        "once": ("passed", 2),
+        "crashed": ("failed", 1),
+        "differently": ("failed", 3),
+    }
+    assert seen["differently"]["message"].startswith("line 3: ")
+    folder = project.path / "mobsmoke-results" / ANDROID / "smoke-differently"
+    assert len(list(folder.glob("attempt-*/screenshot.png"))) == 3
+    assert "3 failed, 1 passed" in outcome.output
+
+
+def test_a_flows_own_retries_apply_unless_overridden(project, lab):
+    project.flows(a="context retries=1\n" + MISSING)
+    assert project.run("--mob-platform=android").result("a")["attempts"] == 2
+    assert project.run("--mob-platform=android", "--mob-retries=0").result("a")["attempts"] == 1
+
+
+def test_no_way_out_of_a_python_test_hides_a_crash(project, lab):
+    project.flows(_crash=tapping("Crash later"))
+    project.write(
+        "test_ways.py",
+        """
+        import pytest
+
+        @pytest.fixture
+        def crash(mob_session):
+            return lambda: mob_session.run_flow("smoke/_crash.ad")
+
+        @pytest.fixture
+        def in_setup(crash):
+            crash()
+
+        @pytest.fixture
+        def in_teardown(crash):
+            yield
+            crash()
+
+        @pytest.mark.xfail(reason="known")
+        def test_xfail(crash):
+            crash()
+            assert False
+
+        def test_skip(crash):
+            crash()
+            pytest.skip("later")
+
+        def test_swallowed(crash, mob_health):
+            crash()
+            with pytest.raises(AssertionError):
+                mob_health.check()
+
+        def test_setup(in_setup): ...
+
+        def test_teardown(in_teardown, mob_session):
+            mob_session.open("com.example.shop")
+        """,
+    )
+    outcome = project.run("--mob-platform=android")
+    assert outcome.status == 1
+    for name in ("xfail", "skip", "swallowed", "setup", "teardown"):
+        assert outcome.failures(f"test_{name}") == ["crash"]
+        assert outcome.result(f"test_{name}")["outcome"] in ("failed", "error")
+    assert "4 failed, 1 passed, 1 error" in outcome.output
+
+
+def test_an_expected_finding_passes_and_a_missing_one_fails(project, lab):
+    project.flows(
+        a_met="# @expect crash\n" + tapping("Crash") + WELCOME,
+        b_other_kind="# @expect crash\n" + tapping("Exit"),
+        c_unmet="# @expect crash\n" + tapping("Harmless"),
+    )
+    outcome = project.run("--mob-platform=android")
+    assert list(outcome.outcomes.values()) == ["passed", "failed", "failed"]
+    assert "meant to cause a finding of kind crash" in outcome.result("c_unmet")["message"]
+
+
+def test_a_late_crash_is_one_extra_failure_that_names_its_test(project, lab):
+    project.write(
+        "test_late.py",
+        f"""
+        import os
+        import pytest
+        from pytest_mobsmoke.virtual.lab import Lab
+
+        @pytest.fixture
+        def crash_afterwards():
+            yield
+            lab = Lab.attach(os.environ)
+            lab.control("{ANDROID}", "crash")
+            while lab.control("{ANDROID}", "app")["running"]:
+                pass
+
+        @pytest.fixture
+        def stop_afterwards(mob_device):
+            yield
+            mob_device.handle.shell("am force-stop {SHOP}")
+
+        def test_culprit(mob_session, crash_afterwards):
+            mob_session.open("{SHOP}")
+
+        def test_innocent(mob_session, stop_afterwards):
+            mob_session.open("{SHOP}")
+
+        def test_last(mob_session, crash_afterwards):
+            mob_session.open("{SHOP}")
+        """,
+    )
+    outcome = project.run("--mob-platform=android")
+    assert "2 failed, 3 passed" in outcome.output
+    assert "test_culprit" in outcome.result("late-finding-1")["message"]
+    assert "test_last" in outcome.result("late-finding-2")["message"]
+
+
+def test_another_apps_crash_and_dialog_are_not_charged_to_ours(project, lab):
+    project.write(
+        "test_others.py",
+        f"""
+        import os
+        from pytest_mobsmoke.virtual.lab import Lab
+
+        def test_covered(mob_session):
+            mob_session.open("{SHOP}")
+            Lab.attach(os.environ).control("{ANDROID}", "other_crash")
+            Lab.attach(os.environ).control("{ANDROID}", "launcher_anr")
+            mob_session.wait(text="Welcome", timeout_ms=300)
+        """,
+    )
+    outcome = project.run("--mob-platform=android")
+    assert outcome.failures("test_covered") == []
+    assert "isn't responding" in outcome.output
+
+
+def test_blank_captures_prove_no_absence(project, lab):
+    lab.control(ANDROID, "captures", how="blank", times=-1)
+    project.flows(a=OPEN_SHOP + "is absent label=Welcome\n", b=OPEN_SHOP + "wait absent id=email\n")
+    outcome = project.run("--mob-platform=android", "--mob-timeout-scale=0.2")
+    assert list(outcome.outcomes.values()) == ["failed", "failed"]
+    assert outcome.failures("a") == outcome.failures("b") == []
+
+
+def test_with_health_off_nothing_says_that_the_app_held_up(project, lab):
+    project.flows(a=tapping("Crash later"))
+    outcome = project.run("--mob-platform=android", "--mob-health=off")
+    assert (outcome.status, outcome.result("a")["health"]["status"]) == (0, "off")
+    assert " off " in outcome.output
