@@ -1,0 +1,122 @@
+"""Our session on a WebDriverAgent, which has room for only one."""
+
+from __future__ import annotations
+
+import threading
+from contextlib import suppress
+from typing import Any
+
+from pytest_mobsmoke.core.errors import DeviceInUseError, DriverError
+from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.devices.ios.agent import Agent, RefusedError, UnansweredError
+from pytest_mobsmoke.devices.ledger import Ledger
+from pytest_mobsmoke.screen.ios import SNAPSHOT_DEPTH
+
+REQUEST_SECONDS = 30.0
+_END_SECONDS = 5.0
+_READ_TRIES = 3
+_KEY = "ios.session"
+# We wait for the screen ourselves. WebDriverAgent's own waits cost up to 12 s on a spinner.
+_SETTINGS = {
+    "waitForIdleTimeout": 0,
+    "animationCoolOffTimeout": 0,
+    "snapshotMaxDepth": SNAPSHOT_DEPTH,
+}
+
+
+class AgentSession:
+    def __init__(self, settings: Settings, ledger: Ledger) -> None:
+        self.id = ""
+        self._agent: Agent | None = None
+        self._settings = settings
+        self._ledger = ledger
+        self._attaching = threading.Lock()
+
+    @property
+    def agent(self) -> Agent:
+        if self._agent is None:
+            raise DriverError("the iOS driver is not started")
+        return self._agent
+
+    def use(self, agent: Agent | None) -> None:
+        self._agent, self.id = agent, ""
+
+    def read(self, path: str, body: object = None, *, seconds: float = 0) -> Any:
+        """Sent again when the reply was lost or garbled."""
+        method = "GET" if body is None else "POST"
+        return self._retried(lambda: self._request(method, path, body, seconds))
+
+    def act(self, path: str, body: object = None, *, extra_seconds: float = 0) -> Any:
+        seconds = self._settings.scaled(REQUEST_SECONDS + extra_seconds)
+        return self._request("POST", path, body or {}, seconds)
+
+    def delete(self, path: str) -> None:
+        self._request("DELETE", path, None, 0)
+
+    def sessionless(self, method: str, path: str, body: object = None, seconds: float = 0) -> Any:
+        """The whole reply."""
+        seconds = seconds or self._settings.scaled(REQUEST_SECONDS)
+        if method == "GET":
+            return self._retried(lambda: self.agent.send(method, path, seconds=seconds))
+        return self.agent.send(method, path, body, seconds=seconds)
+
+    def attach(self, forgotten: str = "") -> str:
+        """Without a bundle id, so that no app is launched now or ended with the session."""
+        with self._attaching:
+            if self.id and self.id != forgotten:
+                return self.id
+            self.id = ""
+            current = self.sessionless("GET", "/status").get("sessionId")
+            if current and current != self._ledger.get(_KEY):
+                raise DeviceInUseError(
+                    f"another tool has a session on WebDriverAgent at {self.agent.url}",
+                    hint="Stop that tool. If it has gone, end its session: "
+                    f"curl -X DELETE {self._curl_url()}/session/{current}",
+                )
+            created = self.sessionless("POST", "/session", {"capabilities": {"alwaysMatch": {}}})
+            if not isinstance(session_id := created.get("sessionId"), str):
+                raise DriverError(f"WebDriverAgent at {self.agent.url} opened no session")
+            self._ledger[_KEY] = session_id
+            path = f"/session/{session_id}/appium/settings"
+            self.sessionless("POST", path, {"settings": _SETTINGS})
+            self.id = session_id
+            return session_id
+
+    def end(self) -> None:
+        """The ledger keeps a session that could not be ended, for the next holder."""
+        self.id = ""
+        if self._agent and (ours := self._ledger.get(_KEY)):
+            seconds = self._settings.scaled(_END_SECONDS)
+            with suppress(RefusedError):
+                self.sessionless("DELETE", f"/session/{ours}", seconds=seconds)
+            del self._ledger[_KEY]
+
+    def _curl_url(self) -> str:
+        return "http://PHONE_ADDRESS:8100" if self.agent.udid else self.agent.url
+
+    def _request(self, method: str, path: str, body: object, seconds: float) -> Any:
+        seconds = seconds or self._settings.scaled(REQUEST_SECONDS)
+
+        def send(session_id: str) -> Any:
+            full_path = f"/session/{session_id}{path}"
+            return self.agent.send(method, full_path, body, seconds=seconds)["value"]
+
+        session_id = self.id or self.attach()
+        try:
+            return send(session_id)
+        except RefusedError as error:
+            if error.reason != "invalid session id":
+                raise
+        # The session is checked before anything is done, so this repeats no action.
+        return send(self.attach(forgotten=session_id))
+
+    @staticmethod
+    def _retried(request: Any) -> Any:
+        for _ in range(_READ_TRIES - 1):
+            try:
+                return request()
+            except (RefusedError, UnansweredError):
+                raise
+            except DriverError:
+                continue
+        return request()

@@ -1,0 +1,55 @@
+"""Apple's command-line tools, each call with a deadline."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping
+
+from pytest_mobsmoke.core.errors import DriverError, ToolMissingError
+from pytest_mobsmoke.core.text import one_line
+
+SECONDS = 60.0
+
+
+def find_xcrun() -> str | None:
+    return shutil.which(os.environ.get("MOBSMOKE_XCRUN") or "xcrun")
+
+
+def xcrun_path() -> str:
+    if found := find_xcrun():
+        return found
+    raise ToolMissingError(
+        "xcrun was not found, and iOS simulators need a Mac with Xcode",
+        hint="From another system, name a running WebDriverAgent with --mob-wda=URL.",
+    )
+
+
+def run(
+    *words: str, seconds: float = SECONDS, stdin: str = "", env: Mapping[str, str] | None = None
+) -> str:
+    shown = " ".join(("xcrun", *words))
+    try:
+        done = subprocess.run(
+            [xcrun_path(), *words],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=seconds,
+            env={**os.environ, **(env or {})},
+        )
+    except subprocess.TimeoutExpired:
+        raise DriverError(f"`{shown}` did not end within {seconds:g} s") from None
+    except (OSError, ValueError) as error:
+        raise DriverError(f"`{shown}` could not be run: {error}") from None
+    if done.returncode:
+        reason = one_line(done.stderr or done.stdout)[:1000] or f"status {done.returncode}"
+        raise DriverError(f"`{shown}` failed: {reason}")
+    return done.stdout
+
+
+def simctl_words(simulator_set: str) -> list[str]:
+    """A custom set's devices are invisible to any call that does not name the set."""
+    return ["simctl", "--set", simulator_set] if simulator_set else ["simctl"]

@@ -1,0 +1,159 @@
+"""Crashes, exits, freezes and script errors on iOS."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from typing import cast
+
+from pytest_mobsmoke.core.deadline import Deadline
+from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.core.text import one_line
+from pytest_mobsmoke.devices.driver import Driver
+from pytest_mobsmoke.devices.ios.agent import RefusedError, UnansweredError
+from pytest_mobsmoke.devices.ios.driver import IosDriver
+from pytest_mobsmoke.devices.ios.processes import AppProcess
+from pytest_mobsmoke.health.ios.crash_reports import ReportInbox
+from pytest_mobsmoke.health.ios.red_box import red_box_message
+from pytest_mobsmoke.health.probe import (
+    Event,
+    Moment,
+    Probe,
+    ProbeUnreachableError,
+    Reading,
+)
+
+FREEZE_SECONDS = 5.0
+_START_SECONDS = 20.0  # What iOS's own watchdog allows a launch.
+_REPORT_SECONDS = 8.0  # A real report was written 5 s after its crash.
+_STALL_SECONDS = 75.0  # XCTest can wait a minute for a frozen app, and nothing else runs meanwhile.
+_PAUSE = 0.05
+
+
+def ios_probes(driver: Driver, settings: Settings) -> list[Probe]:
+    probes: list[Probe] = [CrashProbe(cast(IosDriver, driver), settings)]
+    if settings.max_memory_growth_mb is not None or settings.max_janky_percent is not None:
+        probes.append(Unmeasured())
+    return probes
+
+
+class Unmeasured(Probe):
+    name = "budgets"
+    need = "optional"
+
+    def read(self, moment: Moment) -> Reading:
+        note = Event("not_measured", "memory and jank are not measured on iOS", "note")
+        return Reading([note] if moment.phase == "closing" else [])
+
+
+class CrashProbe(Probe):
+    name = "ios"
+    need = "crash"
+    timeout = _START_SECONDS + _REPORT_SECONDS + 2 * _STALL_SECONDS
+
+    def __init__(self, driver: IosDriver, settings: Settings) -> None:
+        self._driver = driver
+        self._settings = settings
+        # A phone keeps its reports to itself.
+        self._inbox = ReportInbox(driver.device.id) if driver.device.kind == "simulator" else None
+        self._watched_since: dict[str, float] = {}
+        self._read_at = time.time()
+        self._frozen: set[int] = set()
+
+    def read(self, moment: Moment) -> Reading:
+        since = self._watched_since
+        self._watched_since = {app: since.get(app, self._read_at) for app in moment.apps}
+        self._read_at = time.time()
+        running = self._look(moment.apps)
+        events = []
+        if moment.phase == "closing":
+            for process in running:
+                if process.foreground and process.pid not in self._frozen:
+                    events += self._examine(process, moment)
+            running = self._look(moment.apps)
+        ended = [each for each in self._driver.processes.take_ended() if each.app in moment.apps]
+        events += self._crashes(ended)
+        events += map(_death, ended)
+        return Reading(events, pids={process.app: process.pid for process in running})
+
+    def _look(self, apps: Sequence[str]) -> list[AppProcess]:
+        seconds = self._settings.scaled(_STALL_SECONDS)
+        return [found for app in apps if (found := self._driver.processes.look(app, seconds))]
+
+    def _examine(self, process: AppProcess, moment: Moment) -> list[Event]:
+        patience = self._settings.scaled(FREEZE_SECONDS)
+        if moment.launched_at and not moment.had_input:
+            starting = moment.launched_at + self._settings.scaled(_START_SECONDS) - time.monotonic()
+            patience = max(patience, starting)
+        app, pid = process.app, process.pid
+        if not self._answers(patience):
+            # This raises if it is WebDriverAgent itself that hangs.
+            if process not in self._look([app]):
+                return []
+            self._frozen.add(pid)
+            message = f"the main thread of {app} did not answer for {patience:.3g} s"
+            return [Event("anr", message, app=app, pid=pid)]
+        if error := self._script_error():
+            return [Event("script_error", one_line(error)[:300], app=app, pid=pid, trace=error)]
+        return []
+
+    def _answers(self, seconds: float) -> bool:
+        """The window's size comes from the app's main thread, and is cheap however big the tree."""
+        deadline = Deadline(seconds)
+        while left := deadline.remaining:
+            try:
+                self._driver.session.read("/window/size", seconds=left)
+            except UnansweredError:
+                break
+            except RefusedError:
+                time.sleep(_PAUSE)
+            else:
+                return True
+        return False
+
+    def _script_error(self) -> str | None:
+        for _ in range(3):
+            try:
+                return red_box_message(self._driver.capture())
+            except RefusedError as error:
+                reason = error.message
+        raise ProbeUnreachableError(reason)
+
+    def _crashes(self, ended: Sequence[AppProcess]) -> list[Event]:
+        """Waits for the report of each process that ended unasked."""
+        if self._inbox is None:
+            return []
+        awaited = [each for each in ended if not each.stop_requested and self._inbox.exists]
+        deadline = Deadline(self._settings.scaled(_REPORT_SECONDS))
+        events = []
+        while True:
+            for path, report in self._inbox.take():
+                same_app = [each for each in awaited if each.app == report.app]
+                exact = [each for each in same_app if each.pid == report.pid]
+                # An older report's time has whole seconds only.
+                recent = report.time >= self._watched_since.get(report.app, float("inf")) - 1
+                if not (exact or recent):
+                    continue
+                for process in (exact or [each for each in same_app if each.pid < 0])[:1]:
+                    awaited.remove(process)
+                    process.pid = report.pid
+                trace = f"{report.trace}\n\nFull report: {path}"
+                events.append(
+                    Event("crash", report.summary, app=report.app, pid=report.pid, trace=trace)
+                )
+            if not awaited or deadline.expired:
+                return events
+            time.sleep(_PAUSE)
+
+
+def _death(process: AppProcess) -> Event:
+    who = f"{process.app} (pid {process.pid})" if process.pid > 0 else process.app
+    where = "foreground" if process.foreground else "background"
+    return Event(
+        "died",
+        f"{who} ended in the {where}, and no crash report was found",
+        app=process.app,
+        pid=process.pid,
+        foreground=process.foreground,
+        maybe_requested=True,
+    )

@@ -1,0 +1,24 @@
+"""React Native's full-screen error. A debug build lives on behind it."""
+
+from __future__ import annotations
+
+from pytest_mobsmoke.screen.tree import Screen
+
+# LogBoxInspectorBody's titles. "Console Error" and "Console Warning" are not fatal.
+_FATAL_TITLES = ("Uncaught Error", "Render Error", "Syntax Error")
+_LOG_BOX_BUTTONS = {"Dismiss", "Minimize"}
+
+
+def red_box_message(screen: Screen) -> str | None:
+    shown = [node for node in screen.nodes if node.shown and not node.system]
+    by_id = {node.id: node for node in shown}
+    if "redbox-error" in by_id:
+        return by_id["redbox-error"].text
+    if "redbox-dismiss" in by_id:
+        return "a red box is up"
+    labels = {node.label for node in shown}
+    texts = [node.label for node in shown if node.type == "StaticText"]
+    for index, text in enumerate(texts):
+        if text in _FATAL_TITLES and (text == "Syntax Error" or labels >= _LOG_BOX_BUTTONS):
+            return ": ".join(texts[index : index + 2])
+    return None
