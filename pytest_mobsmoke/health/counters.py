@@ -86,7 +86,7 @@ class CountersProbe(Probe):
         if self._unmatched and self._names is not None:
             raise ProbeSetupError(
                 f"mob_counter_rules: {_listed(self._unmatched)} matched no number"
-                f" in {self._settings.counters}",
+                f" in {self._settings.counters}.",
                 hint=f"Its numbers are: {_listed(self._names) or 'none'}.",
             )
 

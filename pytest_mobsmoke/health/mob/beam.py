@@ -164,7 +164,7 @@ class MobProbe(Probe):
                 return None
         source = "--mob-beam-cookie" if self._settings.beam_cookie else "~/.mob/dist_cookies"
         raise ProbeSetupError(
-            f"the node {address.name} refused the cookie from {source}",
+            f"the node {address.name} refused the cookie from {source}.",
             hint="Deploy the app again, or put its cookie in MOBSMOKE_BEAM_COOKIE.",
         )
 
