@@ -16,7 +16,7 @@ _DEVICECTL_SECONDS = 20.0
 
 def list_devices(settings: Settings) -> list[Device]:
     found = _booted(settings)
-    if not settings.ios_simulator_set:
+    if not (settings.ios_simulator_set or xcrun.is_turned_off()):
         found += _phones(settings)
     devices = {_key(device.id): device for device in found}
     named: dict[str, str] = {}

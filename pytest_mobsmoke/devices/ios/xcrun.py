@@ -13,8 +13,13 @@ from pytest_mobsmoke.core.text import one_line
 SECONDS = 60.0
 
 
+def is_turned_off() -> bool:
+    """Then this machine's simulators and phones are left alone, and only --mob-wda counts."""
+    return os.environ.get("MOBSMOKE_XCRUN") == "off"
+
+
 def find_xcrun() -> str | None:
-    return shutil.which(os.environ.get("MOBSMOKE_XCRUN") or "xcrun")
+    return None if is_turned_off() else shutil.which(os.environ.get("MOBSMOKE_XCRUN") or "xcrun")
 
 
 def xcrun_path() -> str:

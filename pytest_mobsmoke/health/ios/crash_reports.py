@@ -100,7 +100,7 @@ class ReportInbox:
     """One simulator's reports that were not there when this was made, each given once."""
 
     def __init__(self, udid: str) -> None:
-        named = os.environ.get("MOBSMOKE_CRASH_REPORTS")
+        named = os.environ.get("MOBSMOKE_IOS_CRASH_REPORTS")
         folders = named.split(os.pathsep) if named else _FOLDERS
         self._folders = [Path(folder).expanduser() for folder in folders]
         self._udid = udid.upper()
