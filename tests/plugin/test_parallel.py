@@ -197,7 +197,7 @@ def test_neighbouring_plugins_change_no_verdict(project, lab):
 
         def pytest_itemcollected(item):
             if "hangs" in item.name:
-                item.add_marker(pytest.mark.timeout(1))
+                item.add_marker(pytest.mark.timeout(2, func_only=True))
         """,
     )
     plugins = "pytest_cov timeout rerunfailures randomly html html_fixtures metadata"

@@ -98,6 +98,8 @@ class Controller:
             self._plans,
             self._results,
             cache.get(DURATIONS, {}) if cache else {},
+            # In `spread` a worker is not ready until it holds its device.
+            start_early=self._context.settings.lease_wait > 0,
         )
 
     @pytest.hookimpl(tryfirst=True)

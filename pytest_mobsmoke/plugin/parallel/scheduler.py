@@ -42,7 +42,11 @@ class DeviceScheduling:
         plans: Mapping[WorkerController, Mapping[int, Planned]],
         results: Results,
         durations: Mapping[str, int],
+        *,
+        start_early: bool,
     ) -> None:
+        """`start_early` feeds each worker once it is ready, without waiting for the others."""
+        self._start_early = start_early
         self.config = config
         self._ordinary = OrdinaryTests(config, stock, len(seats))
         self._seats = {seat.key: seat for seat in seats}
@@ -91,14 +95,16 @@ class DeviceScheduling:
         if seat := self._seat_of(node):
             self._collected.add(seat.key)
             self._workers[node] = _DeviceWorker(seat, collection)
-            self._feed(node)
+            if self._start_early:
+                self._feed(node)
         else:
             ours = {index for index, plan in plans.items() if plan.platform}
             self._ordinary.add_collection(node, collection, group_names, leave_out=ours)
 
     def schedule(self) -> None:
-        """Workers are fed as each becomes ready, so a slow one holds up no other."""
         self._announced = True
+        for node in self._workers:
+            self._feed(node)
 
     def mark_test_complete(
         self, node: WorkerController, item_index: int, duration: float = 0
