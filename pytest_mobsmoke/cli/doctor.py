@@ -20,6 +20,7 @@ from pytest_mobsmoke.devices.android.adb import AdbServer, adb_program
 from pytest_mobsmoke.devices.boot import Booter
 from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.devices.discovery import discover
+from pytest_mobsmoke.devices.ios.xcrun import find_xcrun
 from pytest_mobsmoke.devices.selection import device_label, select
 from pytest_mobsmoke.health.counters import check_counter_settings
 from pytest_mobsmoke.leases.claims import claims_folder
@@ -67,9 +68,12 @@ def _all_checks(settings: Settings) -> Iterator[Check]:
     devices: list[Device] = []
 
     def platform_checks(platform: str) -> Iterator[Check]:
-        found = discover(replace(settings, platform=platform))
+        try:
+            found = discover(replace(settings, platform=platform))
+        except ToolMissingError:
+            found = []  # A project may not need this platform. Its checks name the tool.
         devices.extend(found)
-        yield from _android(found) if platform == "android" else _ios(found, settings)
+        yield from _android(found) if platform == "android" else _ios(found)
 
     yield from _or_failure("project", lambda: _project(settings))
     yield from _or_failure("leases", _leases)
@@ -120,10 +124,10 @@ def _android(devices: list[Device]) -> Iterator[Check]:
         yield Check("android", "warn", f"{error.message}; only --mob-boot needs it", error.hint)
 
 
-def _ios(devices: list[Device], settings: Settings) -> Iterator[Check]:
+def _ios(devices: list[Device]) -> Iterator[Check]:
     if devices:
         yield Check("ios", "ok", f"{counted(len(devices), 'device')} in scope")
-    elif shutil.which("xcrun"):
+    elif find_xcrun():
         yield Check("ios", "warn", "no simulator is booted", "Boot one with --mob-boot=NAME.")
     else:
         hint = "Use a Mac, or name a running WebDriverAgent with --mob-wda=URL."

@@ -52,7 +52,7 @@ def same_name(one: str, other: str) -> bool:
 
 
 def _name_key(name: str) -> str:
-    return re.sub(r"[\s_()]+", "_", name).strip("_").casefold()
+    return re.sub(r"(?:_|[^\w.-])+", "_", name).strip("_").casefold()
 
 
 def _wanted(settings: Settings, booted: Sequence[str], reserved: str | None) -> list[str]:

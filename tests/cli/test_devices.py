@@ -28,5 +28,5 @@ def test_scope_narrows_the_list(lab, capsys):  # noqa: F811
     main(["devices", "--json", "--android-device-allowlist", "virtual-phone-1,other"])
     listed = json.loads(capsys.readouterr().out)["data"]["devices"]
     assert [each["id"] for each in listed] == ["virtual-phone-1"]
-    assert main(["devices", "--platform", "ios"]) == 0
+    assert main(["devices", "--platform", "android", "--android-device-allowlist", "x"]) == 0
     assert "mobsmoke doctor" in capsys.readouterr().out

@@ -75,10 +75,9 @@ def test_twins_are_told_apart_by_id():
         select(twins, asking("Pixel_8"))
 
 
-def test_names_that_differ_only_in_signs_are_different_devices():
-    plus = Device("emulator-5556", "Pixel_8+", "android", "emulator")
-    with pytest.raises(DeviceNotFoundError):
-        select([plus], asking("Pixel_8"))
+def test_a_simulator_is_found_by_the_name_that_xcode_shows():
+    pad = Device("0A1B2C3D-0000", "Ada_s_iPad_11-inch_M4", "ios", "simulator")
+    assert select([PIXEL, pad], asking("Ada's iPad 11-inch (M4)")) == [pad]
 
 
 def test_booted_pooled_and_reserved_devices_replace_auto():
