@@ -32,6 +32,7 @@ _USAGE = {
     "session": "session list | session save-script [PATH] [--force]",
 }
 _FORCE = Flag("--force")
+_SETTLE = Flag("--settle")  # agent-device's. Here every command waits for the screen by itself.
 _SAVE_SCRIPT = Flag("--save-script", "text")
 # `open` finds these among its positionals.
 _LEFT_TO_THE_VERB = ("--launch-args", "--activity")
@@ -61,7 +62,7 @@ def parse_job(words: Sequence[str], toolkit: Toolkit) -> Job:
         return _open(command, rest)
     if verb == "close":
         return _close(command, rest)
-    step, _ = _step(command, rest)
+    step, _ = _step(command, rest, _SETTLE)
 
     def run(named: NamedSession) -> Output:
         report_failure(named)

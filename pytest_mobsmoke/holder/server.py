@@ -141,25 +141,32 @@ class _Holder:
 
     def _answer_until_done(self, idle_seconds: float) -> str:
         """Why the session has to end, unless a request has ended it."""
-        idle = Deadline(idle_seconds)
+        idle, tick = Deadline(idle_seconds), Deadline(_TICK_SECONDS)
         while not idle.expired:
-            self._listener.settimeout(max(0.01, min(_TICK_SECONDS, idle.remaining)))
-            try:
-                connection, _ = self._listener.accept()
-            except TimeoutError:
+            if tick.expired:
                 if why := self._reason_to_end():
                     return why
-                continue
-            with connection:
-                if request := _receive(connection):
-                    reply = self._answer(request, connection)
-                    with suppress(OSError):
-                        connection.settimeout(_TRANSFER_SECONDS)
-                        connection.sendall(encode(reply))
-                    if self._named.ending:
-                        return ""
-                    idle = Deadline(idle_seconds)
+                tick = Deadline(_TICK_SECONDS)
+            if self._answer_one(wait=max(0.01, min(tick.remaining, idle.remaining))):
+                if self._named.ending:
+                    return ""
+                idle = Deadline(idle_seconds)
         return f"it was idle for {idle_seconds:g} s"
+
+    def _answer_one(self, wait: float) -> bool:
+        """Whether a request came."""
+        self._listener.settimeout(wait)
+        try:
+            connection, _ = self._listener.accept()
+        except TimeoutError:
+            return False
+        with connection:
+            if request := _receive(connection):
+                reply = self._answer(request, connection)
+                with suppress(OSError):
+                    connection.settimeout(_TRANSFER_SECONDS)
+                    connection.sendall(encode(reply))
+        return bool(request)
 
     def _reason_to_end(self) -> str:
         if not self._socket.exists():

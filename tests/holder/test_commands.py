@@ -1,0 +1,129 @@
+"""The command line, as whole processes."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.labs import ANDROID, SHOP, taps
+
+
+def test_a_recorded_flow_passes_under_pytest_and_holds_no_password(lab, sessions, project):
+    sessions.ok("open", "Shop", "--relaunch", "--save-script", "smoke/deep/sign_in.ad")
+    sessions.ok("fill", sessions.ref("email", "-i"), "Ada", "Lovelace")
+    sessions.ok("fill", sessions.ref("password"), "s3cret-word")
+    assert lab.control(ANDROID, "app")["fields"]["email"] == "Ada Lovelace"
+    sessions.ok("tap", sessions.ref("Sign in"))
+    assert sessions.ok("get", "text", "id=title") == {"text": "Orders"}
+    assert "s3cret" not in sessions.error("wait", "text", "s3cret-word", "10")["message"]
+    saved = sessions.ok("close")["savedScript"]
+
+    assert saved["variables"] == ["PASSWORD"]
+    assert "s3cret" not in (sessions.cwd / "smoke/deep/sign_in.ad").read_text()
+    run = project.run("--mob-devices=all", env={"AD_VAR_PASSWORD": "another"})
+    assert (run.status, run.result("sign_in")["outcome"]) == (0, "passed"), run
+    assert taps(lab).count("Sign in") == 2
+    assert list(sessions.folder.iterdir()) == []
+
+
+def test_a_recording_replaces_no_file_without_force(lab, sessions):
+    path = sessions.cwd / "mine.ad"
+    path.write_text("mine")
+    assert "exists" in sessions.error("open", SHOP, "--save-script=mine.ad")["message"]
+    assert sessions.ok("session", "list") == {"sessions": []}
+
+    sessions.ok("open", "--save-script", SHOP)
+    (default := sessions.cwd / "smoke" / "default.ad").parent.mkdir()
+    default.write_text("theirs")
+    assert sessions.error("close")["details"]["reason"] == "file_exists"
+    sessions.ok("close", "--save-script", "mine.ad", "--force")
+    assert (default.read_text(), SHOP in path.read_text()) == ("theirs", True)
+
+
+def test_a_ref_lasts_only_as_long_as_its_snapshot(lab, sessions):
+    sessions.ok("launch", SHOP, "shop://faults")
+    ref = sessions.ref("Harmless")
+    sessions.ok("long-press", ref, "10")
+    assert sessions.error("tap", ref)["details"]["reason"] == "ref_expired"
+    number = sessions.ok("snapshot")["observation"]
+    assert sessions.error("tap", f"{ref}~s{number - 1}")["details"]["reason"] == "stale_observation"
+    sessions.ok("tap", f"{ref}~s{number}")
+    assert taps(lab) == ["Harmless"] * 2
+
+
+def test_the_next_command_reports_a_crash_once_and_the_session_goes_on(lab, sessions):
+    sessions.ok("open", SHOP, "shop://faults")
+    sessions.ok("tap", 'label="Crash later"')
+    error = sessions.error("tap", "100", "100")
+    assert error["code"] == "APP_FAILED"
+    assert "no cart" in error["details"]["findings"][0]["trace"]
+    assert taps(lab) == ["Crash later"]
+
+    sessions.ok("relaunch", SHOP)
+    sessions.ok("is", "visible", "label=Welcome")
+    lab.control(ANDROID, "crash")
+    closed = sessions.run("close")
+    assert (closed.status, "app crashed" in closed.err) == (1, True)
+    assert sessions.ok("session", "list") == {"sessions": []}
+
+
+def test_paths_and_variables_are_those_of_the_command_and_not_of_the_first(lab, sessions):
+    sessions.ok("--session", "auth", "open", SHOP)
+    sessions.cwd = sessions.cwd / "elsewhere"
+    sessions.cwd.mkdir()
+    (sessions.cwd / "a.ad").write_text("fill id=email ${A}${B}\nscreenshot shot.png\nclose\n")
+    replay = ("replay", "a.ad", "--session=auth", "-e", "B=b")
+    assert sessions.ok(*replay, env={"AD_VAR_A": "a"})["replayed"] == 3
+    assert lab.control(ANDROID, "app")["fields"]["email"] == "ab"
+    assert (sessions.cwd / "shot.png").read_bytes().startswith(b"\x89PNG")
+    assert "${A} is not set" in sessions.error(*replay)["message"]
+    sessions.ok("fill", "id=email", "--", "--json", env={"MOBSMOKE_SESSION": "auth"})
+    assert lab.control(ANDROID, "app")["fields"]["email"] == "--json"
+
+
+def test_replay_fails_on_a_crash_at_its_last_step_and_leaves_no_session(lab, sessions):
+    flow = f"open {SHOP} shop://faults\nclick 'label=\"Crash later\"'\n"
+    (sessions.cwd / "a.ad").write_text(flow)
+    assert "app crashed after line 2" in sessions.error("replay", "a.ad")["message"]
+    assert sessions.ok("session", "list") == {"sessions": []}
+    (sessions.cwd / "a.ad").write_text(f"# @expect crash\n{flow}")
+    sessions.ok("replay", "a.ad", "--keep-session")
+    assert len(sessions.ok("session", "list")["sessions"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "code", "said"),
+    [
+        ("snapshot", "SESSION_NOT_FOUND", "there is no session"),
+        ("snpshot", "INVALID_ARGS", "Did you mean `snapshot`"),
+        ("fill id=a b --delay 5", "INVALID_ARGS", "Did you mean `--delay-ms`"),
+        ("tap id=a --count many", "INVALID_ARGS", "whole number"),
+        ("logs", "UNSUPPORTED_OPERATION", "not a command"),
+        ("--session a:b snapshot", "INVALID_ARGS", "no colon"),
+        ("open Shop --session", "INVALID_ARGS", "needs a value"),
+        ("open Shop --session-isolation tenant --tenant a", "INVALID_ARGS", "--lease-id"),
+        ("open com.example.none", "APP_NOT_INSTALLED", "com.example.none"),
+        ("open Shop --android-device-allowlist other", "DEVICE_NOT_FOUND", "allowlist"),
+        ("replay none.ad", "INVALID_ARGS", "cannot read the flow"),
+    ],
+)
+def test_a_bad_command_says_why_and_leaves_no_session(lab, sessions, words, code, said):
+    error = sessions.error(*words.split())
+    assert error["code"] == code
+    assert said in error["message"] + error["hint"]
+    assert not list(sessions.folder.glob("*.sock"))
+
+
+def test_help_needs_no_session(sessions):
+    assert sessions.run("tap", "--help").out.startswith("usage: mobsmoke press SELECTOR")
+
+
+def test_a_command_in_an_open_session_imports_next_to_nothing(lab, sessions):
+    sessions.ok("open", SHOP)
+    code = (
+        "import sys; from pytest_mobsmoke.cli.main import main; assert not main(['snapshot']);"
+        "print(*sorted(name for name in sys.modules if 'mobsmoke.' in name), file=sys.stderr)"
+    )
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    ours = ran.stderr.replace("pytest_mobsmoke.", "").split()
+    assert ours == ["cli", "cli.main", "cli.session", "core", "core.text", "holder", "holder.wire"]
