@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 
 def _context(config: pytest.Config) -> Context:
+    from pytest_mobsmoke.plugin.plain_imports import import_plainly
+
+    import_plainly(config)
     from pytest_mobsmoke.plugin.activation import activate
 
     return activate(config)
@@ -56,17 +59,18 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
     if not holds_flow(file_path, parent.config):
         return None
+    _context(parent.config)
     from pytest_mobsmoke.plugin.flow_file import FlowFile
 
-    _context(parent.config)
     return FlowFile.from_parent(parent, path=file_path)
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if "mob_device" in metafunc.fixturenames:
+        context = _context(metafunc.config)
         from pytest_mobsmoke.plugin.pairing import parametrize
 
-        parametrize(metafunc, _context(metafunc.config))
+        parametrize(metafunc, context)
 
 
 @pytest.fixture(scope="session")

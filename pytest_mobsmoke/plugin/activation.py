@@ -66,7 +66,7 @@ def _reporting_parts(context: Context) -> list[object]:
     parts: list[object] = [Reporting(context, results), results]
     config, settings = context.config, context.settings
     if config.getoption("tx", None) or any(getattr(settings, n) for n in options.NAMING_DEVICES):
-        from pytest_mobsmoke.plugin.parallel.controller import go_parallel
+        from pytest_mobsmoke.plugin.parallel.switch import go_parallel
 
         parts += filter(None, [go_parallel(context, results)])
     return parts

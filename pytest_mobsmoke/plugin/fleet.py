@@ -117,9 +117,12 @@ class Fleet(ExitStack):
 
         settings = self.settings
         booter = Booter(settings, progress)
-        self.callback(
-            lambda: booter.stop([each for each in chosen if not holder_of(each, settings)])
-        )
+
+        def stop() -> None:
+            taken = [device.id for device in chosen if holder_of(device, settings)]
+            booter.stop(chosen, keep=taken)
+
+        self.callback(stop)
         return booter.boot()
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 import pytest
@@ -34,7 +35,8 @@ def add_flows_folder(config: pytest.Config, settings: Settings) -> None:
     if not asked or config.args_source == config.ArgsSource.ARGS or not settings.flows.is_dir():
         return
     if not any(settings.flows.is_relative_to(path) for path in _argument_paths(config)):
-        config.args.append(str(settings.flows))
+        # Relative, since pytest refuses an argument with brackets, as a parent folder may have.
+        config.args.append(os.path.relpath(settings.flows, config.invocation_params.dir))
 
 
 def _base_of(file: Path, config: pytest.Config) -> Path | None:

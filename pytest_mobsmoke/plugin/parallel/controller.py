@@ -1,4 +1,4 @@
-"""Turns xdist on, tells each worker its device, and hears back from it."""
+"""Tells each xdist worker its device, and hears back from it."""
 
 from __future__ import annotations
 
@@ -8,12 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from pytest_mobsmoke.core.errors import InvalidArgsError
 from pytest_mobsmoke.core.plain import from_plain, to_plain
 from pytest_mobsmoke.core.records import Result
 from pytest_mobsmoke.plugin.context import Context
 from pytest_mobsmoke.plugin.pairing import Planned
-from pytest_mobsmoke.plugin.parallel.hosts import Host, gather_from_hosts
 from pytest_mobsmoke.plugin.parallel.scheduler import DeviceScheduling
 from pytest_mobsmoke.plugin.parallel.worker import FILES
 from pytest_mobsmoke.plugin.reporting import DURATIONS
@@ -24,39 +22,11 @@ from pytest_mobsmoke.plugin.verdicts import RESULT
 if TYPE_CHECKING:
     from xdist.workermanage import WorkerController
 
-_SERIAL_OPTIONS = ("usepdb", "trace", "setuponly")
-
-
-def go_parallel(context: Context, results: Results) -> Controller | None:
-    """Choose the devices now, and add a worker for each unless the run should stay serial."""
-    option = context.config.option
-    if not hasattr(option, "tx") or context.listing or option.numprocesses == 0:
-        return None
-    users_workers = list(option.tx) if option.dist != "no" else []
-    hosts = {"": Host("popen")}
-    if option.tx and not option.numprocesses:
-        hosts = gather_from_hosts(context, option.tx)
-    seats = context.selection.seats
-    if not hosts.keys() - {""}:
-        hosts[""].lab_env = context.fleet.lab_env
-        serial = option.capture == "no" or any(getattr(option, n, False) for n in _SERIAL_OPTIONS)
-        if not users_workers and (serial or len(seats) < 2):
-            return None
-    elif any(getattr(option, name, False) for name in _SERIAL_OPTIONS):
-        raise InvalidArgsError("--pdb, --trace and --setup-only do not work with --tx hosts")
-    ordinary = users_workers or ["popen"]
-    option.tx = [
-        *(f"{hosts[seat.host].spec}//mobseat={n}" for n, seat in enumerate(seats)),
-        *ordinary,
-    ]
-    option.dist = option.dist if users_workers else "load"
-    option.numprocesses = len(option.tx)
-    return Controller(context, results, hosts)
-
 
 class Controller:
-    def __init__(self, context: Context, results: Results, hosts: dict[str, Host]) -> None:
-        self._context, self._results, self._hosts = context, results, hosts
+    def __init__(self, context: Context, results: Results, labs: dict[str, dict[str, str]]) -> None:
+        """`labs` holds the environment of each host's virtual lab, if it has one."""
+        self._context, self._results, self._labs = context, results, labs
         self._plans: dict[WorkerController, dict[int, Planned]] = {}
 
     def pytest_configure_node(self, node: WorkerController) -> None:
@@ -69,7 +39,7 @@ class Controller:
             "seats": to_plain(selection.seats),
             "error": selection.error and [selection.error.message, selection.error.hint],
             "seat": seat.key if seat else "",
-            "lab_env": self._hosts[seat.host].lab_env if seat else {},
+            "lab_env": self._labs[seat.host] if seat else {},
             "run_id": context.store.run_id if seat else "",
             "shown_artifacts": str(context.shown_artifacts),
             "channel": channel,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ import pytest
 
 from pytest_mobsmoke.core.errors import DeviceNotFoundError, MobError
 from pytest_mobsmoke.core.plain import from_plain, to_plain
+from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.devices.selection import select
 from pytest_mobsmoke.plugin import options
 from pytest_mobsmoke.plugin.context import Context, Selection
@@ -21,31 +22,37 @@ from pytest_mobsmoke.plugin.fleet import Fleet, Seat
 _CLOSING_SECONDS = 120  # A host may have emulators to stop.
 
 
-@dataclass
-class Host:
-    spec: str
-    lab_env: dict[str, str] = field(default_factory=dict)
-
-
-def gather_from_hosts(context: Context, tx: Sequence[str]) -> dict[str, Host]:
-    """Sets the context's selection, unless the only host is this one."""
-    specs = dict.fromkeys(_without_count(spec) for spec in tx)
-    if list(specs) == ["popen"]:
-        return {"": Host("popen")}
+def gather_from_hosts(
+    context: Context, tx: Sequence[str]
+) -> tuple[dict[str, str], dict[str, dict[str, str]]]:
+    """Sets the context's selection. Returns each host's `--tx` spec and its lab's environment."""
+    distinct = list(dict.fromkeys(_without_count(spec) for spec in tx))
+    specs = dict(zip(_names(distinct), distinct, strict=True))
+    seats: list[Seat] = []
+    labs = {}
     _keep_paths_as_given(context.config)
-    hosts = dict(zip(_names(list(specs)), map(Host, specs), strict=True))
     group = execnet.Group()
     context.config.add_cleanup(lambda: group.terminate(timeout=1))
     try:
-        channels = {name: _start_scout(context, group, name, host) for name, host in hosts.items()}
-        seats = [seat for name in hosts for seat in _hear(context, name, hosts, channels[name])]
-        # No host refuses a name that it lacks, so the names are checked against them all.
-        wanted = replace(context.settings, boot=(), pool=None)
-        select([seat.device for seat in seats], replace(wanted, devices=wanted.devices or ("all",)))
+        channels = {name: _start_scout(context, group, name, spec) for name, spec in specs.items()}
+        for name, channel in channels.items():
+            found, labs[name] = _hear(context, name, channel)
+            seats += [replace(from_plain(Seat, seat), host=name) for seat in found]
+        _check_selection(seats, context.settings)
         context.selection = Selection(seats)
     except MobError as error:
         context.selection = Selection([], error)
-    return hosts
+    return specs, labs
+
+
+def _check_selection(seats: list[Seat], settings: Settings) -> None:
+    """No host refuses a name that it lacks, so each must match on one of them."""
+    devices = [seat.device for seat in seats]
+    names = [name for name in settings.devices if name not in ("auto", "all", "physical")]
+    for name in names if devices else settings.devices or ["all"]:
+        alone = replace(settings, devices=(name,), boot=(), pool=None)
+        if not any(select([device], alone, missing_ok=True) for device in devices):
+            select(devices, alone)
 
 
 def scout(channel: Any) -> None:
@@ -63,10 +70,10 @@ def scout(channel: Any) -> None:
         channel.send(("error", str(error)))
 
 
-def _start_scout(context: Context, group: execnet.Group, name: str, host: Host) -> Any:
+def _start_scout(context: Context, group: execnet.Group, name: str, spec: str) -> Any:
     config = context.config
     try:
-        channel = group.makegateway(host.spec).remote_exec(
+        channel = group.makegateway(spec).remote_exec(
             f"from {__name__} import scout; scout(channel)"
         )
         channel.send((options.given(config), options.in_ini(config)))
@@ -82,7 +89,7 @@ def _start_scout(context: Context, group: execnet.Group, name: str, host: Host) 
     return channel
 
 
-def _hear(context: Context, name: str, hosts: dict[str, Host], channel: Any) -> list[Seat]:
+def _hear(context: Context, name: str, channel: Any) -> Any:
     while True:
         try:
             kind, content = channel.receive()
@@ -91,8 +98,7 @@ def _hear(context: Context, name: str, hosts: dict[str, Host], channel: Any) -> 
         if kind == "error":
             raise DeviceNotFoundError(f"on {name}: {content}")
         if kind == "seats":
-            seats, hosts[name].lab_env = content
-            return [replace(from_plain(Seat, seat), host=name) for seat in seats]
+            return content
         context.say(f"{name}: {content}")
 
 
