@@ -48,6 +48,9 @@ class Settings:
             self._tables[namespace].pop(key, None)
         else:
             self._tables[namespace][key] = value
+        if (namespace, key) == ("secure", "default_input_method"):
+            self._phone.has_keyboard = value in (None, DEFAULT_KEYBOARD)
+            self._phone.keyboard_up &= self._phone.has_keyboard
         system = self._tables["system"]
         with suppress(ValueError):
             self._phone.font_scale = min(4.0, max(0.5, float(system.get("font_scale", 1))))

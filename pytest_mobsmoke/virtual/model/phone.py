@@ -47,6 +47,8 @@ class Phone:
         self.backend: dict[str, Any] = {}
         # wifi, bluetooth, airplane, dark and so on, as the apps see them.
         self.switches = {"wifi": True, "bluetooth": True, "mobile_data": True, "location": True}
+        # False under an input method that draws no keys, as those of test tools do.
+        self.has_keyboard = True
         self.font_scale = 1.0
         self.clipboard = ""
         self.rotation = 0

@@ -119,7 +119,7 @@ class Touchscreen:
         if target.field and screen:
             screen.focus = target.field
             target.field.all_selected = False
-            self._phone.keyboard_up = True
+            self._phone.keyboard_up = self._phone.has_keyboard
         special = {"long_press": target.on_long_press, "double_tap": target.on_double_tap}
         if action := special.get(kind) or target.on_tap:
             action()
