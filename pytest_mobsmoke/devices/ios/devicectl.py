@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -45,8 +46,11 @@ def _failure(details: Any) -> MobError:
     return DriverError(f"devicectl failed: {reason}")
 
 
-def parse_phones(result: Any) -> list[Device]:
-    """The reachable iPhones and iPads, in the shapes of JSON versions 2 to 5."""
+def parse_phones(result: Any, is_attached: Callable[[str], bool]) -> list[Device]:
+    """The iPhones and iPads that are present, in the shapes of JSON versions 2 to 5.
+
+    Every device that was ever paired is listed, so `is_attached` adds what usbmuxd sees.
+    """
     phones = []
     for entry in _at(result, "devices") or ():
         hardware = _at(entry, "properties.hardware", "hardwareProperties") or {}
@@ -54,7 +58,7 @@ def parse_phones(result: Any) -> list[Device]:
         udid = hardware.get("udid")
         if not udid or hardware.get("platform") != "iOS" or hardware.get("reality") == "simulated":
             continue
-        if "unavailable" in (link.get("tunnelState"), link.get("state")):
+        if not (is_attached(udid) or "connected" in (link.get("tunnelState"), link.get("state"))):
             continue
         version = _at(
             entry,
@@ -66,6 +70,8 @@ def parse_phones(result: Any) -> list[Device]:
             blocked = "it is not paired; unlock it and tap Trust"
         elif _at(entry, "deviceProperties.developerModeStatus") == "disabled":
             blocked = "Developer Mode is off; turn it on in Settings > Privacy & Security"
+        elif not is_attached(udid):
+            blocked = "usbmuxd cannot reach it; plug it in, or pass --mob-wda=UDID=URL"
         phones.append(Device(udid, udid, "ios", "device", version or "", blocked))
     return phones
 

@@ -57,10 +57,8 @@ def _phones(settings: Settings) -> list[Device]:
 
         with suppress(DriverError):  # Xcode before 15 has no devicectl.
             listed = devicectl("list", "devices", seconds=settings.scaled(_DEVICECTL_SECONDS))
-            for phone in parse_phones(listed):
-                out_of_reach = "usbmuxd cannot reach it; plug it in, or pass --mob-wda=UDID=URL"
-                blocked = phone.blocked or ("" if _key(phone.id) in attached else out_of_reach)
-                phones[_key(phone.id)] = replace(phone, blocked=blocked)
+            for phone in parse_phones(listed, lambda udid: _key(udid) in attached):
+                phones[_key(phone.id)] = phone
     return list(phones.values())
 
 

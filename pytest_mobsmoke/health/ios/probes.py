@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import cast
 
 from pytest_mobsmoke.core.deadline import Deadline
+from pytest_mobsmoke.core.errors import DeviceLostError
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.core.text import one_line
 from pytest_mobsmoke.devices.driver import Driver
@@ -78,7 +79,11 @@ class CrashProbe(Probe):
 
     def _look(self, apps: Sequence[str]) -> list[AppProcess]:
         seconds = self._settings.scaled(_STALL_SECONDS)
-        return [found for app in apps if (found := self._driver.processes.look(app, seconds))]
+        try:
+            return [found for app in apps if (found := self._driver.processes.look(app, seconds))]
+        except UnansweredError as error:
+            # This needs nothing from the app, and every further test would wait as long again.
+            raise DeviceLostError(error.message, hint="It is hung; restart it.") from None
 
     def _examine(self, process: AppProcess, moment: Moment) -> list[Event]:
         patience = self._settings.scaled(FREEZE_SECONDS)
