@@ -9,6 +9,8 @@ import json
 import os
 import sys
 
+from pytest_mobsmoke.cli.main import COMMANDS
+from pytest_mobsmoke.cli.main import main as dispatch
 from pytest_mobsmoke.holder.wire import Address, refusal
 
 TYPE_CHECKING = False
@@ -46,9 +48,12 @@ def main(argv: list[str]) -> int:
     words, settings = _take_flags(argv)
     as_json, wants_help = settings.pop("json", False), settings.pop("help", False)
     if words[:1] == ["help"]:
-        words, wants_help = words[1:], True
+        return dispatch([*words[1:2], "--help"])
     if not words:
         raise refusal("the command is missing", "`mobsmoke --help` lists them.")
+    if words[0] in COMMANDS:  # Behind flags, as agent-device allows.
+        at = argv.index(words[0])
+        return dispatch([argv[at], *argv[:at], *argv[at + 1 :]])
     if wants_help:
         return _print_help(words[0])
     _check_isolation(settings, listing=words[0] == "session")

@@ -41,7 +41,11 @@ def take_device(toolkit: Toolkit, settings: Settings, holder: str, *, any_free: 
     if settings.boot:
         from pytest_mobsmoke.devices.boot import Booter
 
-        booted = Booter(settings, lambda _: None).boot()
+        booter = Booter(settings, lambda _: None)
+        try:
+            booted = booter.boot()
+        finally:
+            booter.stop([], keep=booted)  # Only what failed to come up.
     if any_free and not (settings.devices or booted or settings.tenant):
         settings = replace(settings, devices=("all",))
     choices = select(

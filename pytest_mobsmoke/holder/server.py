@@ -39,12 +39,13 @@ _IDLE_VARIABLE = "MOBSMOKE_IDLE_SECONDS"
 _TICK_SECONDS = 2.0
 _TRANSFER_SECONDS = 10.0
 _MAX_REQUEST_BYTES = 16 * 1024 * 1024
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
 
 
 def serve(request: Request, starter: IO[bytes]) -> None:
     """`starter` gets one reply, once the session is open or has failed to open."""
     address = Address(request["name"], request["settings"]["tenant"])
-    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+    for number in _STOP_SIGNALS:
         signal.signal(number, _stop)
     mask: Mask = str
     with ExitStack() as stack:
@@ -68,9 +69,15 @@ def serve(request: Request, starter: IO[bytes]) -> None:
             holder.serve(idle_seconds)
 
 
-def _stop(number: int, _: object) -> None:
-    signal.signal(number, signal.SIG_IGN)  # A second signal must not cut the tidying short.
+def _stop(*_: object) -> None:
+    _ignore_signals()
     raise SystemExit(0)
+
+
+def _ignore_signals() -> None:
+    """So that none cuts the tidying short."""
+    for number in _STOP_SIGNALS:
+        signal.signal(number, lambda *_: None)
 
 
 def _idle_seconds(request: Request) -> float:
@@ -122,7 +129,7 @@ class _Holder:
         self._mask = named.session.secrets.mask
         self._record = Path(self._address.path("json"))
         self._socket = Path(self._address.path("sock"))
-        self._abandoned = False
+        self._abandoned = self._ended = False
         self._record.write_bytes(encode(named.describe()))
         self._socket.unlink(missing_ok=True)
         self._listener = stack.enter_context(socket.socket(socket.AF_UNIX))
@@ -135,8 +142,11 @@ class _Holder:
         why = "it was stopped by a signal"
         try:
             why = self._answer_until_done(idle_seconds)
+        except Exception as error:
+            failure(error, self._mask, self._address.path("log"))
+            why = f"it failed; see {self._address.path('log')}"
         finally:
-            if why:
+            if why and not self._ended:
                 self._end_unasked(why)
 
     def _answer_until_done(self, idle_seconds: float) -> str:
@@ -235,6 +245,7 @@ class _Holder:
 
     def _end_unasked(self, why: str) -> str:
         """Leaves word for the next command. Returns what became of the recording."""
+        _ignore_signals()
         named = self._named
         saved = named.rescue_recording()
         if not named.station.lost:
@@ -246,7 +257,8 @@ class _Holder:
         return saved
 
     def _end(self, last_word: str = "") -> None:
-        named = self._named
+        _ignore_signals()
+        named, self._ended = self._named, True
         if last_word:
             self._record.write_bytes(encode({"ended": last_word}))
         else:

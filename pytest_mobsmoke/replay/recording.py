@@ -29,6 +29,9 @@ _LOOKING = re.compile(
     r"(?:snapshot|appstate|apps)\b.*|close|screenshot|keyboard(?: status| get)?|clipboard read"
     r"|runtime(?: show)?"
 )
+_AFTER_TEXT_KEY = "(?:{})".format(
+    "|".join(f"(?<={key}={quote})" for key in ("label", "value", "text") for quote in ("", "[\"']"))
+)
 _HOME_SCREEN = re.compile("launcher|springboard", re.IGNORECASE)
 # A shorter secret is replaced only where it is the whole argument, or it would eat other words.
 _SHORTEST_REPLACED_ANYWHERE = 6
@@ -106,11 +109,12 @@ class Recorder:
             return f"${{{self._names[value]}}}"
 
         def written(position: int, word: str) -> str:
-            if not _is_free_text(step, position):
-                return escape(word)
-            if word in self._names:
+            free = _is_free_text(step, position)
+            if free and word in self._names:
                 return variable(word)
-            parts = re.split(f"({'|'.join(long)})", word) if long else [word]
+            # Elsewhere only a selector's text counts, since an id may well be `password`.
+            where = "" if free else _AFTER_TEXT_KEY
+            parts = re.split(f"{where}({'|'.join(long)})", word) if long else [word]
             return "".join(variable(p) if i % 2 else escape(p) for i, p in enumerate(parts))
 
         flags = {k: escape(v) if isinstance(v, str) else v for k, v in step.flags.items()}
@@ -121,6 +125,8 @@ class Recorder:
         resolved = self.session.resolved
         if step.verb == "open" and step.args and re.match(r"[^:-][^:]*\Z", step.args[0]):
             return replace(step, args=(self.session.app or step.args[0], *step.args[1:]))
+        if step.verb == "close":
+            return replace(step, args=(self.session.driver.apps.resolve(step.args[0]),))
         if step.verb == "find":
             step = _plain_form_of_find(step)
         if step.verb == "type":
@@ -225,7 +231,9 @@ def _is_free_text(step: Step, position: int) -> bool:
     if step.verb == "is":
         return "text" in args[:position] and position == len(args) - 1 > 1
     if step.verb == "wait":
-        return args[0] == "text" and position > 0
+        if args[0] == "text":
+            return position > 0
+        return not any("=" in word or _REF.fullmatch(word) for word in args)
     return step.verb in _FREE_TEXT
 
 

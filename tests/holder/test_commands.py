@@ -127,3 +127,7 @@ def test_a_command_in_an_open_session_imports_next_to_nothing(lab, sessions):
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     ours = ran.stderr.replace("pytest_mobsmoke.", "").split()
     assert ours == ["cli", "cli.main", "cli.session", "core", "core.text", "holder", "holder.wire"]
+
+
+def test_flags_may_come_before_any_command(lab, sessions):
+    assert ANDROID in sessions.run("--platform", "android", "devices").out

@@ -166,3 +166,12 @@ def test_a_program_takes_free_devices_observes_acts_and_saves(start_lab, session
     assert f'open "{SHOP}"\npress "label=\\"Crash\\""\n' in flow
     one.close()
     assert started("three", any_free=True).info()["id"] == ANDROID
+
+
+def test_close_keeps_a_running_video_and_can_shut_the_device_down(start_lab, sessions):
+    lab = start_lab()
+    sessions.ok("open", SHOP)
+    sessions.ok("record", "start", "clip.mp4")
+    sessions.ok("close", "--shutdown")
+    assert (sessions.cwd / "clip.mp4").stat().st_size
+    assert lab.control(ANDROID, "system")["state"] == "unplugged"

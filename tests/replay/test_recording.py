@@ -127,3 +127,16 @@ def test_a_flow_opens_the_app_that_was_already_in_front(record, bench):
     bench.lab.control(ANDROID, "launch")
     bench.session.app = SHOP
     assert f'open "{SHOP}"\nwait text "Welcome"\n' in record("wait text Welcome")
+
+
+def test_a_secret_stays_out_of_checks_that_look_for_it(record, bench):
+    flow = record(
+        "open Shop --relaunch",
+        "fill id=email ada-secret --record-as LOGIN",
+        "wait ada-secret",
+        "is exists value=ada-secret",
+        "is text id=email ada-secret",
+        "get text @email",
+    )
+    assert "ada-secret" not in flow
+    bench.play(flow, LOGIN="grace")
