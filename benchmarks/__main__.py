@@ -1,0 +1,35 @@
+import argparse
+import importlib
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+SUITES = {
+    "runs": "whole runs of 1, 10 and 100 flows, on Android and iOS",
+    "pieces": "collection, lint, selectors, reports, probes, the command line and MCP",
+    "fleet": "many devices at once",
+    "scale": "inputs ten times the usual size",
+    "peer": "side by side with agent-device, which must be on PATH",
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        "python -m benchmarks",
+        epilog="\n".join(f"{name:8}{summary}" for name, summary in SUITES.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help="default: all of them")
+    parser.add_argument("--rounds", type=int, default=3, help="timed runs of each case")
+    args = parser.parse_args()
+    if unknown := set(args.suites) - set(SUITES):
+        parser.error(f"no such suite: {', '.join(unknown)}")
+    print(f"{platform.system()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    for name in args.suites or SUITES:
+        print(f"\n## {name}: {SUITES[name]}", flush=True)
+        with tempfile.TemporaryDirectory(prefix="bench-") as folder:
+            importlib.import_module(f"benchmarks.{name}").run(Path(folder), args.rounds)
+
+
+main()
