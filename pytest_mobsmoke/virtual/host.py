@@ -14,6 +14,7 @@ from pytest_mobsmoke.virtual.android.adb_server import AdbServer
 from pytest_mobsmoke.virtual.android.fleet import start_android
 from pytest_mobsmoke.virtual.device import VirtualDevice
 from pytest_mobsmoke.virtual.errors import LabError
+from pytest_mobsmoke.virtual.ios.fleet import start_ios
 from pytest_mobsmoke.virtual.lab import ADDRESS_VARIABLE
 from pytest_mobsmoke.virtual.spec import Spec
 from pytest_mobsmoke.virtual.wire.link import LOOPBACK, Listener
@@ -25,7 +26,6 @@ _BLANKED = (
     "AGENT_DEVICE_ANDROID_DEVICE_ALLOWLIST",
     "IOS_SIMULATOR_DEVICE_SET",
     "AGENT_DEVICE_IOS_SIMULATOR_DEVICE_SET",
-    "MOBSMOKE_WDA",
 )
 
 
@@ -58,6 +58,7 @@ class LabHost:
     async def _start_platforms(self) -> None:
         """Each platform adds to `devices`, `env` and `cleanup`."""
         self.adb = await start_android(self)
+        start_ios(self)
 
     def describe(self) -> dict[str, Any]:
         devices = [{"id": each.id, "platform": each.platform} for each in self.devices.values()]

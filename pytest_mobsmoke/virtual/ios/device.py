@@ -1,0 +1,127 @@
+"""One virtual simulator or iPhone."""
+
+from __future__ import annotations
+
+import plistlib
+import tempfile
+import time
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pytest_mobsmoke.virtual.device import COUNTERS_PORT, VirtualDevice
+from pytest_mobsmoke.virtual.ios.agent import Agent
+from pytest_mobsmoke.virtual.ios.crash_reports import CrashReporter
+from pytest_mobsmoke.virtual.ios.phone import IosPhone, IosTouchscreen
+from pytest_mobsmoke.virtual.model.process import App, Event
+from pytest_mobsmoke.virtual.model.timing import Delays
+from pytest_mobsmoke.virtual.spec import Spec
+from pytest_mobsmoke.virtual.wire.link import Link
+from pytest_mobsmoke.virtual.wire.port import Port
+
+REPORTS_FOLDER = "DiagnosticReports"
+# Real XCTest waits up to a minute.
+STALL_SECONDS = 6.0
+_LOG_LINES = 1000
+_CONTAINER_RECORD = ".com.apple.mobile_container_manager.metadata.plist"
+_SAVED_DATA = "Documents/shop.sqlite"
+
+
+class IosDevice(VirtualDevice):
+    platform = "ios"
+    phone: IosPhone
+
+    def __init__(
+        self, device_id: str, spec: Spec, address: str, folder: Path, *, simulator: bool
+    ) -> None:
+        super().__init__(device_id, IosPhone(Delays(spec, device_id)))
+        self.simulator = simulator
+        self.address = address
+        self._folder = folder
+        self._counters: Port | None = None
+        self._renew()
+        self.agent_port: Port | None = Port(address, 0, self._serve_agent)
+        self.usual_port = self.agent_port.number
+        self.phone.listeners.append(self._follow)
+
+    @property
+    def url(self) -> str:
+        return f"http://{self.address}:{self.usual_port}"
+
+    def reset(self) -> None:
+        self.reporter.cancel()
+        super().reset()
+        self._renew()
+        self.start_agent(self.address, self.usual_port)
+
+    def _renew(self) -> None:
+        self.udid = self.name = self.id
+        self.touch = IosTouchscreen(self.phone)
+        self.agent = Agent(self)
+        self.reporter = CrashReporter(self._folder / REPORTS_FOLDER)
+        self.stall_seconds = STALL_SECONDS
+        self.location: tuple[float, float] | None = None
+        self.log: deque[dict[str, Any]] = deque(maxlen=_LOG_LINES)
+        self._containers: dict[str, Path] = {}
+
+    def start_agent(self, address: str, number: int) -> None:
+        """Run a new WebDriverAgent in place of any other."""
+        port = self.agent_port
+        if port and (port.address, port.number) == (address, number):
+            port.drop_clients()
+        else:
+            self.stop_agent()
+            self.agent_port = Port(address, number, self._serve_agent)
+        self.agent = Agent(self)
+
+    def stop_agent(self) -> None:
+        if self.agent_port:
+            self.agent_port.close()
+        self.agent_port = None
+
+    def power_off(self) -> None:
+        self.stop_agent()
+        self.phone.shut_down()
+
+    def container(self, app: App) -> Path:
+        """The app's data folder. Emptying it makes the app forget its data at its next start."""
+        if app.package not in self._containers:
+            folder = Path(tempfile.mkdtemp(prefix="container-", dir=self._folder))
+            record = {"MCMMetadataIdentifier": app.package}
+            (folder / _CONTAINER_RECORD).write_bytes(plistlib.dumps(record))
+            self._containers[app.package] = folder
+            self._open_data(app, new=True)
+        return self._containers[app.package]
+
+    def _open_data(self, app: App, *, new: bool = False) -> None:
+        saved = self._containers[app.package] / _SAVED_DATA
+        if not (new or saved.exists()):
+            app.data.clear()
+        saved.parent.mkdir(parents=True, exist_ok=True)
+        saved.touch()
+
+    async def _serve_agent(self, link: Link) -> None:
+        await self.agent.serve(link)
+
+    def _follow(self, event: Event) -> None:
+        process = event.process
+        if event.kind in ("crash", "signal") and self.simulator:
+            self.reporter.report(event, self.udid)
+        if event.kind in ("crash", "log"):
+            who = {"app": process.app.package, "name": process.app.name, "pid": process.pid}
+            self.log.append({"time": time.time(), **who, "message": event.message})
+        elif event.kind == "started" and process.app.package in self._containers:
+            self._open_data(process.app)
+        self._mirror_counters()
+
+    def _mirror_counters(self) -> None:
+        """Nothing tunnels into an iOS device: its apps listen at its address."""
+        handler = self.ports.get(COUNTERS_PORT)
+        if self._counters and not handler:
+            self._counters.close()
+            self._counters = None
+        elif handler and not self._counters:
+            # Devices that share an address compete for the port, as simulators on one Mac do.
+            with suppress(OSError):
+                self._counters = Port(self.address, COUNTERS_PORT, handler)

@@ -1,0 +1,49 @@
+"""Brings up a lab's iOS devices, each at a loopback address of its own."""
+
+from __future__ import annotations
+
+import ipaddress
+import secrets
+import socket
+from typing import TYPE_CHECKING
+
+# Importing registers the actions and routes.
+from pytest_mobsmoke.virtual.ios import actions  # noqa: F401
+from pytest_mobsmoke.virtual.ios.device import REPORTS_FOLDER, IosDevice
+from pytest_mobsmoke.virtual.ios.routes import apps, inputs, queries, screen, system  # noqa: F401
+from pytest_mobsmoke.virtual.wire.link import LOOPBACK
+
+if TYPE_CHECKING:
+    from pytest_mobsmoke.virtual.host import LabHost
+
+# Clear of 127.0.x.x, where the machine's own services listen.
+_FIRST_ADDRESS = ipaddress.IPv4Address("127.1.0.0")
+_ADDRESSES = 254 * 2**16
+
+
+def start_ios(lab: LabHost) -> None:
+    """The variables are set even with no iOS device, so that a Mac's own stay out of sight."""
+    (lab.folder / REPORTS_FOLDER).mkdir()
+    urls = []
+    for stem, count in (("ios", lab.spec.ios), ("iphone", lab.spec.iphones)):
+        for number in range(1, count + 1):
+            name = f"virtual-{stem}-{number}"
+            device = IosDevice(name, lab.spec, own_address(), lab.folder, simulator=stem == "ios")
+            lab.devices[name] = device
+            lab.cleanup.callback(device.power_off)
+            urls.append(f"{name}={device.url}")
+    lab.env |= {
+        "MOBSMOKE_WDA": ",".join(urls),
+        "MOBSMOKE_IOS_CRASH_REPORTS": str(lab.folder / REPORTS_FOLDER),
+        "MOBSMOKE_XCRUN": "off",
+    }
+
+
+def own_address() -> str:
+    """One of 16 million, at random, so that labs need not agree. macOS has only 127.0.0.1."""
+    address = str(_FIRST_ADDRESS + secrets.randbelow(_ADDRESSES))
+    try:
+        with socket.create_server((address, 0)):
+            return address
+    except OSError:
+        return LOOPBACK
