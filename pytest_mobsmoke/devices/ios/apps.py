@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 import re
 import shutil
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.core.errors import (
     AppNotInstalledError,
     DriverError,
@@ -27,6 +29,7 @@ from pytest_mobsmoke.devices.ios.xcrun import find_xcrun
 SAFARI = "com.apple.mobilesafari"
 _STOCK_APPS = {"settings": "com.apple.Preferences", "safari": SAFARI}
 _LAUNCH_SECONDS = 60
+_HANDOVER_SECONDS = 3
 _INSTALL_SECONDS = 300
 _UNKNOWN_APP = re.compile(r"FBSOpenApplicationErrorDomain Code=4|NotFound|not installed|nil for")
 _PERMISSIONS = (
@@ -94,7 +97,11 @@ class IosApps:
         if active_app:
             self._processes.look(active_app)
         self._session.act("/url", {"url": url}, extra_seconds=_LAUNCH_SECONDS)
-        return self.foreground()
+        # The request can return before the system has brought the app forward.
+        deadline = Deadline(_HANDOVER_SECONDS)
+        while not (handler := self.foreground()) and not deadline.expired:
+            time.sleep(0.05)
+        return handler
 
     def stop(self, app: str) -> None:
         if process := self._processes.expect_stop(app):
@@ -118,6 +125,8 @@ class IosApps:
 
     def install(self, path: Path) -> None:
         self._resolved = dict(_STOCK_APPS)
+        for app in self._processes.known_apps():
+            self._processes.expect_stop(app)
         self._manage("install", str(path.absolute()))
 
     def uninstall(self, app: str) -> None:
@@ -154,10 +163,8 @@ class IosApps:
         if mode and name != "photos":
             raise InvalidArgsError(f"only photos takes a mode, and {name} was given {mode!r}")
         service = "photos-add" if mode == "limited" else name
-        process = self._processes.expect_stop(app)
+        self._processes.expect_stop(app)
         self._simctl("privacy", "revoke" if action == "deny" else action, service, app)
-        if process and self._processes.look(app) is process:
-            process.stop_requested = False
 
     def use_metro(self, app: str, host: str, port: int) -> None:
         self._simctl.require("pointing an app at Metro")

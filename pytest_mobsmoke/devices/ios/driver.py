@@ -171,13 +171,14 @@ class IosDriver:
         if not isinstance(info, dict):
             raise DriverError(f"{agent.url} is not a WebDriverAgent")
         is_simulator, name = bool(info.get("isSimulator")), stable_name(info.get("name", ""))
+        was_described = bool(device.os_version)  # Not if it was too busy to answer discovery.
         owner = agent.udid or (simulator_behind(agent) if self._simctl.available else None)
         if owner:
             if owner.replace("-", "").upper() == device.id.replace("-", "").upper():
                 return
         elif is_simulator != (device.kind == "simulator"):
             owner = "a simulator" if is_simulator else "a phone"
-        elif is_simulator and device.name not in (name, device.id, f"{name}-{device.id}"):
+        elif is_simulator and was_described and device.name not in (name, f"{name}-{device.id}"):
             owner = name
         else:
             return

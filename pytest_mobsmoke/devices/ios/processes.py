@@ -77,6 +77,10 @@ class Processes:
             process.stop_requested = True
         return process
 
+    def known_apps(self) -> list[str]:
+        with self._lock:
+            return list(self._running)
+
     def take_ended(self) -> list[AppProcess]:
         with self._lock:
             ended = list(self._ended)

@@ -34,11 +34,13 @@ def attached() -> list[str]:
 
 
 def connect(udid: str, port: int, timeout: float) -> socket.socket:
+    address = _address()
+
     def dial(mux: Any) -> socket.socket:
-        device = mux.select_device(udid, usbmux_address=_address())
+        device = mux.select_device(udid, usbmux_address=address)
         if device is None:
             raise ConnectionRefusedError(f"{udid} is not attached")
-        connection: socket.socket = device.connect(port, _address())
+        connection: socket.socket = device.connect(port, address)
         connection.settimeout(timeout)
         return connection
 

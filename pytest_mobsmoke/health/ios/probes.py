@@ -72,6 +72,8 @@ class CrashProbe(Probe):
                 if process.foreground and process.pid not in self._frozen:
                     events += self._examine(process, moment)
             running = self._look(moment.apps)
+            for process in running:
+                process.stop_requested = False  # It has outlived whatever might have ended it.
         ended = [each for each in self._driver.processes.take_ended() if each.app in moment.apps]
         events += self._crashes(ended)
         events += map(_death, ended)

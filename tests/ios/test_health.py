@@ -1,0 +1,132 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from pytest_mobsmoke.core.deadline import Deadline
+from pytest_mobsmoke.core.errors import DeviceLostError
+from pytest_mobsmoke.health.ios.probes import ios_probes
+from pytest_mobsmoke.health.probe import Moment
+from tests.ios.drivers import IOS, IPHONE, lab_device, lab_settings, tap
+from tests.ios.reports import report
+from tests.support.labs import SHOP, eventually
+from tests.support.runs import WELCOME, tapping
+
+LAB_SPEC = "ios=2,iphones=1"
+
+
+def reader(driver, scale=1.0):
+    (probe,) = ios_probes(driver, lab_settings(timeout_scale=scale))
+    return lambda phase="closing", apps=(SHOP,): probe.read(Moment(phase, apps, Deadline(60), True))
+
+
+def kinds(reading):
+    return [event.kind for event in reading.events]
+
+
+def plant(name, text):
+    Path(os.environ["MOBSMOKE_IOS_CRASH_REPORTS"], name).write_text(text)
+
+
+def test_a_sound_app_has_its_pid_and_no_events(lab, driver):
+    read = reader(driver)
+    driver.apps.launch(SHOP)
+    reading = read()
+    assert (kinds(reading), reading.pids) == ([], {SHOP: lab.control(IOS, "app")["pid"]})
+
+
+def test_a_crash_and_restart_between_two_readings_waits_for_its_report(driver):
+    read = reader(driver, scale=5)
+    read("before")
+    driver.apps.launch(SHOP, url="shop://faults")
+    pid = driver.apps.pid(SHOP)
+    tap(driver, label="Crash and restart")
+    reading = read()
+    assert [(each.kind, each.pid) for each in reading.events] == [("crash", pid), ("died", pid)]
+    assert ".ips" in reading.events[0].trace
+    assert reading.pids[SHOP] != pid
+    assert kinds(read()) == []
+
+
+def test_a_death_just_before_a_relaunch_is_not_lost(lab, start_driver):
+    phone = start_driver(lab_device(IPHONE))
+    read = reader(phone)
+    phone.apps.launch(SHOP)
+    lab.control(IPHONE, "crash")
+    phone.apps.stop(SHOP)
+    phone.apps.launch(SHOP)
+    (death,) = read().events
+    assert (death.kind, death.foreground) == ("died", True)
+
+
+def test_a_kill_in_the_background_says_so(lab, start_driver):
+    phone = start_driver(lab_device(IPHONE))
+    read = reader(phone)
+    phone.apps.launch(SHOP)
+    phone.apps.launch("com.apple.Preferences")
+    lab.control(IPHONE, "crash", how="low_memory")
+    assert [(each.kind, each.foreground) for each in read().events] == [("died", False)]
+
+
+def test_a_stop_that_we_made_awaits_no_report(driver):
+    read = reader(driver, scale=1000)
+    driver.apps.launch(SHOP)
+    driver.apps.stop(SHOP)
+    assert kinds(read()) == ["died"]
+
+
+def test_only_this_simulators_reports_of_watched_apps_and_of_this_run_count(driver):
+    read = reader(driver)
+    read("before")
+    plant("neighbour.ips", report("virtual-ios-2", SHOP, 1))
+    plant("other-app.ips", report(IOS, "com.example.shopping", 2))
+    plant("yesterday.ips", report(IOS, SHOP, 3, when=1e9))
+    plant("late.ips", report(IOS, SHOP, 4))
+    assert [(each.kind, each.pid) for each in read("before").events] == [("crash", 4)]
+
+
+def test_a_short_hiccup_is_no_freeze(driver):
+    read = reader(driver, scale=5)
+    driver.apps.launch(SHOP, url="shop://more-faults?ms=300")
+    tap(driver, label="Hiccup")
+    assert kinds(read()) == []
+
+
+def test_a_hung_agent_is_a_lost_device_and_no_fault_of_the_apps(lab, driver):
+    read = reader(driver, scale=0.01)
+    driver.apps.launch(SHOP)
+    lab.control(IOS, "fault", how="delay", match="/apps/list", seconds=2)
+    with pytest.raises(DeviceLostError, match="hung"):
+        read()
+
+
+def test_a_red_box_is_a_script_error(driver):
+    read = reader(driver)
+    driver.apps.launch(SHOP, url="shop://more-faults")
+    tap(driver, label="Script error")
+    (event,) = eventually(lambda: read().events)
+    assert event.kind == "script_error"
+    assert "Cannot read property" in event.message
+
+
+def test_a_budget_is_noted_as_not_measured(driver):
+    _, budgets = ios_probes(driver, lab_settings(max_janky_percent=5))
+    (note,) = budgets.read(Moment("closing", [SHOP], Deadline(5))).events
+    assert (note.severity, note.kind) == ("note", "not_measured")
+
+
+def test_each_fault_on_a_flows_last_tap_fails_that_flow_alone(lab, project):
+    project.flows(
+        a_crash=tapping("Crash later"),
+        b_sound=WELCOME,
+        c_freeze=tapping("Freeze"),
+        d_sound=tapping("Harmless") + "close com.example.shop\n",
+    )
+    run = project.run(f"--mob-devices={IOS}")
+    assert [run.failures(name) for name in ("a_crash", "b_sound", "c_freeze", "d_sound")] == [
+        ["crash"],
+        [],
+        ["anr"],
+        [],
+    ]
+    assert list(run.outcomes.values()) == ["failed", "passed", "failed", "passed"]
