@@ -9,12 +9,12 @@ from tests.support.runs import Outcome
 
 
 def mobsmoke_test(folder, *args):
-    """Runs on Android. With `--json`, the outcome's report is all of stdout."""
+    """With `--json`, the outcome's report is all of stdout."""
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(("PYTEST_", "CI"))}
     # The other installed plugins would slow every run.
     plugins = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_PLUGINS": "xdist.plugin"}
     done = subprocess.run(
-        [sys.executable, "-m", "pytest_mobsmoke", "test", "--android-only", *args],
+        [sys.executable, "-m", "pytest_mobsmoke", "test", *args],
         cwd=folder,
         env={**inherited, **plugins, "COLUMNS": "200"},
         capture_output=True,

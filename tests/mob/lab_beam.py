@@ -50,7 +50,7 @@ class MobApp:
     def listen(self):
         device = self.device
         if device.platform == "ios":
-            name = f"shop_ios_{device.id[:8].lower()}"
+            name = f"shop_ios_{device.id.replace('-', '')[:8].lower()}"
         elif f"tcp:{os.environ['ERL_EPMD_PORT']}" in device.reverses:
             name = "shop_android_" + re.sub("[^a-z0-9]+", "_", device.id.lower())
         else:

@@ -340,3 +340,18 @@ def test_an_iphone_is_asked_through_its_own_epmd(real_epmd, epmd_port, make_rig)
         rig.launch(name="shop_ios")
         rig.tap()
     assert (rig.status, set(asked)) == ("ok", {4369, rig.beam.port})
+
+
+def test_a_device_of_another_machine_is_asked_through_that_machines_epmd(
+    real_epmd, epmd_port, make_rig
+):
+    rig = make_rig(Device("emulator-5554", "Pixel", "android", "emulator", host="build-host"))
+    asked = []
+    rig.driver.system.connect = lambda port, timeout: (
+        asked.append(port) or rig.driver.connect(port, timeout)
+    )
+    with rig.test():
+        rig.launch(name="shop_android_emulator_5554")
+        rig.tap()
+    assert (rig.status, set(asked)) == ("ok", {epmd_port, rig.beam.port})
+    assert rig.driver.exposed == [epmd_port]

@@ -25,8 +25,10 @@ def all_text(folder):
     return "".join(path.read_text(errors="replace") for path in files)
 
 
-def test_a_mob_project_with_no_python_is_checked_on_two_devices(beam_lab, tmp_path, epmd_port):
-    lab = beam_lab("android=2")
+def test_a_mob_project_with_no_python_is_checked_on_android_and_ios_at_once(
+    beam_lab, tmp_path, epmd_port
+):
+    lab = beam_lab("android=1,ios=1")
     flows = {
         "a_loses": tapping("Lose store") + OPEN_SHOP,
         "b_sound": tapping("Harmless"),
@@ -65,9 +67,7 @@ def test_pytest_waits_for_a_late_node_and_keeps_what_was_not_its_own(
             assert not pytestconfig.invocation_params.args
         """,
     )
-    run = project.run(
-        "-vv", "--mob-platform=android", "--mob-beam-node=shop", f"--mob-beam-cookie={COOKIE}"
-    )
+    run = project.run("-vv", "--mob-beam-node=shop", f"--mob-beam-cookie={COOKIE}")
     assert run.failures("test_loses") == ["counter"], run
     assert LOSS in run.output
     assert "--mob-beam-cookie=***" in run.output

@@ -9,6 +9,7 @@ import socket
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, NamedTuple, cast
+from urllib.parse import urlsplit
 
 from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.health.erlang import epmd
@@ -30,6 +31,10 @@ class Address(NamedTuple):
     shared: bool = False
 
 
+def _is_local(host: str) -> bool:
+    return host in ("", "localhost", "::1") or host.startswith("127.")
+
+
 class NodeFinder:
     def __init__(self, driver: Driver, given: str, app_name: str) -> None:
         """`given` is `--mob-beam-node`, and `app_name` comes from mix.exs. Either may be empty."""
@@ -39,7 +44,10 @@ class NodeFinder:
         self._app_name = app_name
         # An iPhone app has its own epmd, and a named machine must have one.
         self._is_iphone = self._device.platform == "ios" and self._device.kind == "device"
-        self._is_elsewhere = self._given_host not in ("", epmd.LOOPBACK, "localhost")
+        self._is_elsewhere = not _is_local(self._given_host)
+        # Behind another machine's adb server or WebDriverAgent, that machine's epmd is in use.
+        agent_host = urlsplit(self._device.wda_url).hostname or ""
+        self._is_remote = bool(self._device.host) or not _is_local(agent_host)
         self._keeper: EpmdKeeper | None = None
         self._tunnelled = False
 
@@ -58,7 +66,7 @@ class NodeFinder:
         """A Mob app that finds no epmd soon after its launch never starts its node."""
         if self._is_iphone or self._is_elsewhere:
             return
-        if not self._keeper and not self._device.host:
+        if not self._keeper and not self._is_remote:
             self._keeper = EpmdKeeper(epmd.host_port())
         if self._device.platform == "android" and not self._tunnelled:
             self._driver.system.expose_host_port(epmd.host_port())
@@ -70,15 +78,17 @@ class NodeFinder:
 
     def addresses(self, deadline: Deadline) -> Iterator[Address]:
         """Where the node may be now. Its port can change with every launch."""
-        host = self._given_host if self._is_elsewhere else _DEVICE
-        registered = self._registered(deadline)
+        epmd_host = self._epmd_host()
+        on_android = self._device.platform == "android" and not self._is_elsewhere
+        host = _DEVICE if on_android else epmd_host
+        registered = self._registered(epmd_host, deadline)
         for pattern in self.names:
             for name in (each for each in registered if fnmatchcase(each, pattern)):
                 unsure = not self._given and pattern == self.names[-1]
                 shared = unsure and self._device.kind == "simulator"
                 yield Address(name, host, registered[name], shared)
-                if self._given_host and not self._is_elsewhere:
-                    yield Address(name, epmd.LOOPBACK, registered[name])
+                if self._given_host and host != epmd_host:
+                    yield Address(name, epmd_host, registered[name])
 
     def open(self, host: str, port: int, deadline: Deadline) -> DeadlineStream:
         timeout = deadline.socket_timeout()
@@ -94,12 +104,12 @@ class NodeFinder:
             self._keeper.close()
             self._keeper = None
 
-    def _registered(self, deadline: Deadline) -> dict[str, int]:
+    def _epmd_host(self) -> str:
         if self._is_elsewhere:
-            host = self._given_host
-        else:
-            # Behind another machine's adb server, the device's tunnel ends at that machine's epmd.
-            host = _DEVICE if self._is_iphone or self._device.host else epmd.LOOPBACK
+            return self._given_host
+        return _DEVICE if self._is_iphone or self._is_remote else epmd.LOOPBACK
+
+    def _registered(self, host: str, deadline: Deadline) -> dict[str, int]:
         port = epmd.DEFAULT_PORT if self._is_iphone else epmd.host_port()
         try:
             with self.open(host, port, deadline) as stream:
