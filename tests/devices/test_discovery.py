@@ -13,14 +13,14 @@ pytestmark = pytest.mark.usefixtures("lab")
 
 
 def test_both_platforms_are_found_android_first_and_can_be_narrowed():
-    devices = discover(Settings())
+    devices = discover(load_settings())
     assert [each.kind for each in devices] == ["emulator", "emulator", "device", "simulator"]
-    assert discover(Settings(platform="android")) == devices[:3]
-    assert discover(Settings(platform="ios")) == devices[3:]
+    assert discover(load_settings({"platform": "android"})) == devices[:3]
+    assert discover(load_settings({"platform": "ios"})) == devices[3:]
 
 
 def test_each_platform_gets_its_driver():
-    drivers = [make_driver(each, Settings(), {}) for each in discover(Settings())[2:]]
+    drivers = [make_driver(each, Settings(), {}) for each in discover(load_settings())[2:]]
     assert [type(driver).__name__ for driver in drivers] == ["AndroidDriver", "IosDriver"]
 
 
