@@ -130,9 +130,13 @@ class AttemptFolder:
         self._folder = ""
         self._files: list[str] = []
 
+    def create(self) -> Path:
+        self._folder = self._folder or self._store._new_attempt_folder(self._key, self._number)
+        return self._store._claims.root / self._folder
+
     def path_for(self, file_name: str) -> Path:
         """A free path for a new file. Asking twice for one name gives two paths."""
-        self._folder = self._folder or self._store._new_attempt_folder(self._key, self._number)
+        self.create()
         self._files.append(self._store._claims.new_file(self._folder, file_name))
         return self._store._claims.root / self._files[-1]
 

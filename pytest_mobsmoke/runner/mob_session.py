@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from pytest_mobsmoke.core.errors import InvalidArgsError
 from pytest_mobsmoke.core.text import did_you_mean
-from pytest_mobsmoke.replay.flow import load_flow, shown_path
+from pytest_mobsmoke.replay.flow import Flow, load_flow, shown_path
 from pytest_mobsmoke.replay.player import play
 from pytest_mobsmoke.screen.selector import selector_from
 from pytest_mobsmoke.script.step import Step
@@ -38,7 +38,7 @@ class MobSession:
     """
 
     def __init__(
-        self, session: Callable[[], Session], variables: Callable[[], Mapping[str, str]]
+        self, session: Callable[[], Session], variables: Callable[[Flow], Mapping[str, str]]
     ) -> None:
         self._session = session
         self._variables = variables
@@ -76,7 +76,7 @@ class MobSession:
                 f"{flow.shown_path} is a flow for {flow.platform} only",
                 hint=f'Mark the test with @pytest.mark.mob_platform("{flow.platform}").',
             )
-        play(flow, session, {**self._variables(), **given})
+        play(flow, session, {**self._variables(flow), **given})
 
     def observe(self) -> Screen:
         """The screen, once it has come to rest."""

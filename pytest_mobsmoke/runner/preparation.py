@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from pytest_mobsmoke.core.errors import InvalidArgsError
-from pytest_mobsmoke.replay.flow import load_flow
+from pytest_mobsmoke.replay.flow import Flow, load_flow
 from pytest_mobsmoke.replay.player import play
 from pytest_mobsmoke.script.step import Step
 from pytest_mobsmoke.session.session import Session
 
 
-def prepare_app(session: Session, variables: Mapping[str, str], steps: Sequence[Step]) -> None:
+def prepare_app(
+    session: Session, variables: Callable[[Flow], Mapping[str, str]], steps: Sequence[Step]
+) -> None:
     """`steps` are the flow's, which may name the app when `--mob-app` does not."""
     settings = session.settings
     if settings.reset != "none":
@@ -20,7 +22,8 @@ def prepare_app(session: Session, variables: Mapping[str, str], steps: Sequence[
             session.run(Step("settings", ("clear-app-state", app)))
         session.run(Step("open", (app,), {"relaunch": True}))
     if settings.before:
-        play(load_flow(settings.before, session.commands, root=settings.root), session, variables)
+        fragment = load_flow(settings.before, session.commands, root=settings.root)
+        play(fragment, session, variables(fragment))
 
 
 def _first_app(steps: Sequence[Step]) -> str:

@@ -26,6 +26,7 @@ from pytest_mobsmoke.runner.artifacts import ArtifactStore, AttemptFolder
 from pytest_mobsmoke.runner.evidence import describe_failure, gather_evidence
 from pytest_mobsmoke.runner.preparation import prepare_app
 from pytest_mobsmoke.runner.station import Station
+from pytest_mobsmoke.script.step import Step
 from pytest_mobsmoke.session.session import Session
 
 _NOT_WORTH_RETRYING = (AppNotInstalledError, InvalidArgsError, ToolMissingError, UnsupportedError)
@@ -38,6 +39,7 @@ class _OpenAttempt:
     session: Session
     started: float = field(default_factory=time.monotonic)
     prepared: bool = False
+    steps: list[Step] = field(default_factory=list)  # The flow's, expanded and checked.
     judged_steps: int | None = None  # How many steps it had when it was last judged.
 
 
@@ -74,22 +76,32 @@ class Trial:
             return self._settings.retries
         return self.flow.retries if self.flow else 0
 
-    def variables(self) -> dict[str, str]:
-        return {**self._settings.variables_for(self.station.device.platform), **self.builtins}
+    def variables(self, flow: Flow) -> dict[str, str]:
+        values = self._settings.variables_for(self.station.device.platform) | dict(self.builtins)
+        # Naming the attempt's folder creates it, which most tests never need.
+        if any("AD_ARTIFACTS" in step.text for step in flow.steps):
+            values["AD_ARTIFACTS"] = str(self._attempt().folder.create())
+        return values
 
     def session(self) -> Session:
         """The current attempt's session, with the app reset and `--mob-before` run."""
         attempt = self._attempt()
         if not attempt.prepared:
             attempt.prepared = True
-            flow, variables = self.flow, self.variables()
-            steps = prepare(flow, attempt.session, variables) if flow else []
-            prepare_app(attempt.session, variables, steps)
+            if self.flow:
+                attempt.steps = prepare(self.flow, attempt.session, self.variables(self.flow))
+            prepare_app(attempt.session, self.variables, attempt.steps)
         return attempt.session
 
     def play(self, flow: Flow) -> None:
         session = self.session()
-        steps = prepare(flow, session, self.variables())
+        steps = self._attempt().steps
+        if self._settings.engine == "agent-device":
+            from pytest_mobsmoke.runner.peer_engine import play_with_peer
+
+            variables = self._settings.variables_for(self.station.device.platform)
+            play_with_peer(self.station, session, flow, steps, variables)
+            return
         if flow.timeout:
             session.limit_time(flow.timeout)
         for step in steps:

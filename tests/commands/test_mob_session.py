@@ -15,7 +15,9 @@ from tests.support.needs import ROOT
 @pytest.fixture
 def mob(bench):
     bench.configure(app=(SHOP,))
-    return MobSession(lambda: bench.session, lambda: {"EMAIL": "from@the.run", "BUTTON": "Sign in"})
+    return MobSession(
+        lambda: bench.session, lambda _: {"EMAIL": "from@the.run", "BUTTON": "Sign in"}
+    )
 
 
 def test_a_journey_with_a_fragment(bench, mob):

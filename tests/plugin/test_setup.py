@@ -135,3 +135,10 @@ def test_users_verbs_probes_and_step_hook_work_from_a_conftest_and_a_module(proj
     assert outcome.result("b")["outcome"] == "passed"
     assert outcome.result("b")["health"]["status"] == "not_checked"
     assert "hangs" in outcome.result("b")["health"]["findings"][0]["message"]
+
+
+def test_a_flow_can_write_into_its_attempts_folder(project, lab):
+    project.flows(a=WELCOME + "screenshot ${AD_ARTIFACTS}/welcome.png\n")
+    assert project.run().status == 0
+    pictures = project.path.glob(f"mobsmoke-results/{ANDROID}/smoke-a/attempt-1/*")
+    assert [path.name for path in pictures] == ["welcome.png"]
