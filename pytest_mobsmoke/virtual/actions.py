@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,6 @@ from pytest_mobsmoke.virtual.errors import LabError
 from pytest_mobsmoke.virtual.model.process import Process
 from pytest_mobsmoke.virtual.model.timing import PHONE
 from pytest_mobsmoke.virtual.spec import PROFILES
-from pytest_mobsmoke.virtual.wire.traffic import MISHAPS, ReplyFault
 
 if TYPE_CHECKING:
     from pytest_mobsmoke.virtual.host import LabHost
@@ -163,23 +161,8 @@ def captures(
 
 
 @action()
-def fault(
-    device: VirtualDevice,
-    how: str,
-    match: str = "",
-    nth: int = 1,
-    times: int = 1,
-    after_effect: bool = False,
-    seconds: float = 1.0,
-    seed: int = 0,
-) -> None:
-    """Spoil the nth request from now whose "KIND TEXT" has a match for the regular expression."""
-    try:
-        pattern = re.compile(match)
-    except re.error as error:
-        raise LabError(f"match={match!r} is not a regular expression: {error}") from None
-    planted = ReplyFault(one_of(how, MISHAPS), pattern, nth - 1, times, after_effect, seconds, seed)
-    device.traffic.faults.append(planted)
+def fault(device: VirtualDevice, **fault: Any) -> None:
+    device.traffic.plant(**fault)
 
 
 @action()

@@ -41,7 +41,8 @@ async def serve(lab: LabHost, link: Link) -> None:
     line = await link.reader.readline()
     try:
         request = json.loads(line)
-        reply = {"result": await _run(lab, request["device"], request["action"], request["args"])}
+        result = await run_action(lab, request["device"], request["action"], request["args"])
+        reply = {"result": result}
     except LabError as error:
         reply = {"error": str(error)}
     except (ValueError, TypeError, KeyError) as error:
@@ -49,7 +50,7 @@ async def serve(lab: LabHost, link: Link) -> None:
     link.write(json.dumps(reply).encode() + b"\n")
 
 
-async def _run(lab: LabHost, device_id: str | None, name: str, args: dict[str, Any]) -> Any:
+async def run_action(lab: LabHost, device_id: str | None, name: str, args: dict[str, Any]) -> Any:
     choices: dict[str, Callable[..., Any]]
     choices = {key: partial(function, lab) for key, function in _ACTIONS["lab"].items()}
     if device_id:

@@ -29,8 +29,17 @@ _STATES = ("device", "offline", "unauthorized", "locked", "swipe_locked", "aslee
 
 
 @action("lab")
-def restart_adb(lab: LabHost) -> None:
-    lab.adb.restart()
+def restart_adb(lab: LabHost, seconds: float = 0) -> None:
+    """A new server lists no device for `seconds`."""
+    lab.adb.restart(seconds)
+
+
+@action("lab")
+def adb_fault(lab: LabHost, **fault: Any) -> None:
+    """As `fault`, for the server's own replies. It replaces the one before; no arguments end it."""
+    lab.adb.traffic.faults.clear()
+    if fault:
+        lab.adb.traffic.plant(**fault)
 
 
 @action("lab")

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import struct
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +12,7 @@ from pytest_mobsmoke.virtual.android.device import FEATURES, AndroidDevice
 from pytest_mobsmoke.virtual.android.services import block, open_service
 from pytest_mobsmoke.virtual.android.shell.call import to_text
 from pytest_mobsmoke.virtual.wire.link import Link, Listener
+from pytest_mobsmoke.virtual.wire.traffic import Traffic
 
 VERSION = 41
 _FOR_DEVICE = re.compile(r"host-(serial|transport-id):(.+?(?::\d+)?):(.*)", re.DOTALL)
@@ -45,6 +47,8 @@ class AdbServer:
         self.devices: list[AndroidDevice] = []
         self.forwards: dict[str, _Forward] = {}
         self.silent = False
+        self.traffic = Traffic()  # The requests that reach no device.
+        self._scanned_at = 0.0
         self._changed = asyncio.Event()
 
     def attach(self, device: AndroidDevice) -> None:
@@ -55,8 +59,9 @@ class AdbServer:
         self._listener = await Listener.open(self._serve)
         return self._listener.port
 
-    def restart(self) -> None:
+    def restart(self, scan_seconds: float = 0) -> None:
         """Lose every connection and tunnel. The port stays open, so nobody else can take it."""
+        self._scanned_at = time.monotonic() + scan_seconds
         self._listener.handlers.drop()
         self._remove_forwards(lambda _: True)
         for device in self.devices:
@@ -109,14 +114,16 @@ class AdbServer:
             name = "" if switch[3] in ("any", "usb", "local") else switch[3]
             device = _online(self._find("transport-id" if switch[2] else "serial", name))
             number = struct.pack("<Q", self.devices.index(device) + 1)
-            link.write(b"OKAY" + (number if switch[1] == "tport:" else b""))
+            await self.traffic.receive(link, "host", verb)
+            await link.reply(b"OKAY" + (number if switch[1] == "tport:" else b""))
             return device
         if verb.startswith("track-devices"):
             await self._track(link, long=verb.endswith("-l"))
         elif verb.startswith("wait-for-"):
             await self._wait(link, by, name, verb.rpartition("-")[2])
         elif (answer := self._about_server(verb)) is not None:
-            link.write(b"OKAY" + answer)
+            await self.traffic.receive(link, "host", verb)
+            await link.reply(b"OKAY" + answer)
         else:
             device = self._find(by, name)
             await device.traffic.receive(link, "host", verb)
@@ -182,6 +189,8 @@ class AdbServer:
         return block(str(forward.listener.port))
 
     def _plugged(self) -> list[AndroidDevice]:
+        if time.monotonic() < self._scanned_at:
+            return []
         return [device for device in self.devices if device.state != "unplugged"]
 
     def _find(self, by: str, name: str) -> AndroidDevice:

@@ -18,6 +18,7 @@ DialHost = Callable[[str], Awaitable[Link]]
 STDIN, STDOUT, STDERR, EXIT, CLOSE_STDIN = range(5)
 _FRAME = struct.Struct("<BI")
 _FLUSH_SECONDS = 0.005
+_SPOILED_FLUSH_SECONDS = 0.25  # A planted fault waits this long for the rest of the reply.
 
 
 def block(text: str) -> bytes:
@@ -57,24 +58,29 @@ class _Output:
         self._link = link
         self._framed = framed
         self._pending = bytearray()
-        self._timer: asyncio.TimerHandle | None = None
+        self._in_order = asyncio.Lock()
+        self._flusher: asyncio.Task[None] | None = None
 
     def add(self, channel: int, data: bytes) -> None:
         if self._link.closed or not data:
             return
         self._pending += _FRAME.pack(channel, len(data)) + data if self._framed else data
-        if self._timer is None and self._link.spoil is None:
-            self._timer = asyncio.get_running_loop().call_later(_FLUSH_SECONDS, self._flush)
+        self._flusher = self._flusher or asyncio.create_task(self._flush_soon())
 
-    def _flush(self) -> None:
-        self._link.write(self.take())
+    async def _flush_soon(self) -> None:
+        await asyncio.sleep(_SPOILED_FLUSH_SECONDS if self._link.spoil else _FLUSH_SECONDS)
+        self._flusher = None
+        with suppress(ConnectionError):
+            await self.flush()
 
-    def take(self) -> bytes:
-        if self._timer:
-            self._timer.cancel()
-        data, self._timer = bytes(self._pending), None
-        self._pending.clear()
-        return data
+    async def flush(self) -> None:
+        if self._flusher:
+            self._flusher.cancel()
+            self._flusher = None
+        async with self._in_order:
+            data = bytes(self._pending)
+            self._pending.clear()
+            await self._link.reply(data)
 
 
 async def _run(
@@ -105,7 +111,7 @@ async def _run(
         feeder.cancel()
     if framed:
         output.add(EXIT, bytes([status % 256]))
-    await link.reply(output.take())
+    await output.flush()
 
 
 async def _feed(link: Link, stdin: asyncio.StreamReader, framed: bool) -> None:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from pytest_mobsmoke.virtual.control import one_of
+from pytest_mobsmoke.virtual.errors import LabError
 from pytest_mobsmoke.virtual.wire.link import Link
 
 LOG_LIMIT = 100_000
@@ -35,6 +37,24 @@ class Traffic:
     def clear(self) -> None:
         self.requests.clear()
         self.counts.clear()
+
+    def plant(
+        self,
+        how: str,
+        match: str = "",
+        nth: int = 1,
+        times: int = 1,
+        after_effect: bool = False,
+        seconds: float = 1.0,
+        seed: int = 0,
+    ) -> None:
+        """Spoil the nth request from now whose "KIND TEXT" has a match for the expression."""
+        try:
+            pattern = re.compile(match)
+        except re.error as error:
+            raise LabError(f"match={match!r} is not a regular expression: {error}") from None
+        how = one_of(how, MISHAPS)
+        self.faults.append(ReplyFault(how, pattern, nth - 1, times, after_effect, seconds, seed))
 
     async def receive(self, link: Link, kind: str, text: str) -> None:
         """Log a request before acting on it. A fault strikes here, or at `link.reply`."""

@@ -18,7 +18,7 @@ async def create_session(call: Call) -> dict[str, Any]:
         message = "'capabilities' is mandatory to create a new session"
         raise AgentError("session not created", message)
     given = Call(agent, call.body["capabilities"])
-    first = next(iter(given.argument("firstMatch", list, [])), {})
+    first: object = next(iter(given.argument("firstMatch", list, [])), {})
     merged = given.argument("alwaysMatch", dict, {}) | (first if isinstance(first, dict) else {})
     wanted = Call(agent, merged)
     await agent.phone.delays.spend("automation")

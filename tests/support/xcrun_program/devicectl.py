@@ -1,0 +1,101 @@
+"""`devicectl`, which answers in the file that `--json-output` names."""
+
+import json
+import uuid
+from functools import partial
+from pathlib import Path
+
+from tests.support.xcrun_program.records import ToolError, read_app
+
+_DOMAIN = "com.apple.dt.CoreDeviceError"
+
+
+class FailureError(ToolError):
+    def __init__(self, code, description, underlying=None):
+        super().__init__(f"ERROR: {description} ({_DOMAIN} error {code}.)")
+        details = {"NSLocalizedDescription": {"string": description}}
+        if underlying:
+            details["NSUnderlyingError"] = {"error": underlying}
+        self.document = {"code": code, "domain": _DOMAIN, "userInfo": details}
+
+
+def run(records, lab, words):
+    info = {"arguments": ["devicectl", *words], "jsonVersion": 2, "version": "443.24"}
+    words = list(words)
+    output, wanted = _take(words, "--json-output"), _take(words, "--device")
+    answer = None
+    try:
+        result = _result(records.devices("phone"), lab, words, wanted)
+        answer = {"info": info | {"outcome": "success"}, "result": result}
+    except FailureError as error:
+        answer = {"info": info | {"outcome": "failed"}, "error": error.document}
+        raise
+    finally:
+        if output and answer:
+            Path(output).write_text(json.dumps(answer, indent=2))
+
+
+def _take(words, option):
+    if option not in words:
+        return None
+    position = words.index(option)
+    del words[position]
+    return words.pop(position)
+
+
+def _result(phones, lab, words, wanted):
+    if words == ["list", "devices"]:
+        return {"devices": [_entry(phone) for phone in phones]}
+    if words[:1] != ["device"] or not wanted:
+        raise ToolError(f"Error: Unexpected arguments: {' '.join(words)}", 64)
+    phone = next((each for each in phones if each["udid"] == wanted and each["reachable"]), None)
+    if phone is None:
+        raise FailureError(1000, f"The specified device was not found. (Name: {wanted})")
+    control = partial(lab.control, phone["device"])
+    if control("app")["locked"]:
+        reason = "The device was not, or could not be, unlocked."
+        details = {"BSErrorCodeDescription": "Locked", "NSLocalizedFailureReason": reason}
+        texts = {key: {"string": text} for key, text in details.items()}
+        cause = {"code": 7, "domain": "FBSOpenApplicationErrorDomain", "userInfo": texts}
+        raise FailureError(10002, "The operation failed.", cause)
+    match words[1:]:
+        case "install", "app", path:
+            if not (app := read_app(path)):
+                raise FailureError(3000, f"The item at {Path(path).name} is not a valid bundle.")
+            control("install", **app)
+            return {"installedApplications": [{"bundleID": app["package"]}]}
+        case "uninstall", "app", bundle:
+            control("uninstall", package=bundle)
+            return {"uninstalledApplications": [{"bundleID": bundle}]}
+        case "info", "apps", *flags:
+            apps = control("system")["apps"].items()
+            return {
+                "apps": [
+                    {"bundleIdentifier": bundle, "name": name}
+                    for bundle, name in apps
+                    if "--include-all-apps" in flags or not bundle.startswith("com.apple.")
+                ]
+            }
+    raise ToolError(f"Error: Unexpected arguments: {' '.join(words)}", 64)
+
+
+def _entry(phone):
+    return {
+        "connectionProperties": {
+            "pairingState": "paired" if phone["paired"] else "unpaired",
+            "transportType": "wired",
+            "tunnelState": "connected" if phone["reachable"] else "unavailable",
+        },
+        "deviceProperties": {
+            "developerModeStatus": "enabled" if phone["developer_mode"] else "disabled",
+            "name": "iPhone",
+            "osVersionNumber": "18.5",
+        },
+        "hardwareProperties": {
+            "deviceType": "iPhone",
+            "platform": "iOS",
+            "reality": "physical",
+            "udid": phone["udid"],
+        },
+        "identifier": str(uuid.uuid5(uuid.NAMESPACE_OID, phone["udid"])).upper(),
+    }

@@ -1,0 +1,72 @@
+"""`simctl`: finding the simulator that a call is about, and listing them all."""
+
+import inspect
+import json
+from pathlib import Path
+
+from tests.support.xcrun_program.records import ToolError
+from tests.support.xcrun_program.simulator import Simulator, wrong_state
+
+_RUNTIME = "com.apple.CoreSimulator.SimRuntime"
+_WORK_WHEN_SHUT_DOWN = ("boot", "bootstatus", "shutdown")
+
+
+def run(records, lab, words):
+    device_set = ""
+    if words[:1] == ["--set"]:
+        _, device_set, *words = words
+        if not Path(device_set).is_dir():
+            raise ToolError(f"Provided set path does not exist: {device_set}")
+    known = [each for each in records.devices("simulator") if each["set"] == device_set]
+    command, *words = words
+    if command == "list":
+        _list(known, records, as_json="-j" in words or "--json" in words)
+        return
+    if not hasattr(Simulator, f"do_{command}"):
+        raise ToolError(f"Unrecognized subcommand: {command}")
+    options = []
+    while words and words[0].startswith("--"):
+        options.append(words.pop(0))
+    wanted, *arguments = words or [""]
+    record = _find(known, wanted)
+    if record["state"] != "Booted" and command not in _WORK_WHEN_SHUT_DOWN:
+        raise wrong_state("lookup", record["state"])
+    handler = getattr(Simulator(record, records, lab, options), f"do_{command}")
+    try:
+        inspect.signature(handler).bind(*arguments)
+    except TypeError:
+        raise ToolError(f"Usage: simctl {command} <device> ...", 117) from None
+    before = json.dumps(record)
+    handler(*arguments)
+    if json.dumps(record) != before:
+        records.save(record)
+
+
+def _find(known, wanted):
+    for record in known:
+        if wanted in (record["udid"], record["name"], record["state"].lower()):
+            return record
+    raise ToolError(f"Invalid device: {wanted}", 148)
+
+
+def _list(known, records, *, as_json):
+    if not as_json:
+        print("== Devices ==")
+        for each in known:
+            print(f"-- iOS {each['version']} --")
+            print(f"    {each['name']} ({each['udid']}) ({each['state']}) ")
+        return
+    runtimes = {f"{_RUNTIME}.watchOS-11-5": []}
+    for each in known:
+        runtimes.setdefault(f"{_RUNTIME}.iOS-{each['version'].replace('.', '-')}", []).append(
+            {
+                "dataPath": str(records.folder / "Devices" / each["udid"] / "data"),
+                "logPath": str(records.folder / "Logs" / each["udid"]),
+                "udid": each["udid"],
+                "isAvailable": True,
+                "deviceTypeIdentifier": "com.apple.CoreSimulator.SimDeviceType.iPhone-14",
+                "state": each["state"],
+                "name": each["name"],
+            }
+        )
+    print(json.dumps({"devices": runtimes}, indent=2, separators=(",", " : ")).replace("/", "\\/"))

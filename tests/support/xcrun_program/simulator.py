@@ -1,0 +1,265 @@
+"""simctl's subcommands for one simulator, each a `do_` method."""
+
+import json
+import os
+import re
+import signal
+import sys
+import time
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from pytest_mobsmoke.virtual.lab import LabError
+from tests.support.xcrun_program.records import RUNNER, ToolError, read_app
+
+_SERVICES = (
+    *("calendar", "contacts-limited", "contacts", "location", "location-always", "photos-add"),
+    *("photos", "media-library", "microphone", "motion", "reminders", "siri", "camera"),
+)
+_LARGER = ("large", "extra-large", "extra-extra-large", "extra-extra-extra-large")
+_SIZES = (
+    *("extra-small", "small", "medium", *_LARGER),
+    *(f"accessibility-{size}" for size in ("medium", *_LARGER)),
+)
+_EMPTY_MP4 = b"\0\0\0\x14ftypqt  \0\0\0\0qt  \0\0\0\x08moov"
+
+
+def failure(domain, code, text):
+    head = f"An error was encountered processing the command (domain={domain}, code={code}):"
+    return ToolError(f"{head}\n{text}", code % 256)
+
+
+def wrong_state(verb, state):
+    domain = "com.apple.CoreSimulator.SimError"
+    return failure(domain, 405, f"Unable to {verb} in current state: {state}")
+
+
+def _missing_file():
+    text = "The operation couldn’t be completed. No such file or directory"
+    return failure("NSPOSIXErrorDomain", 2, text)
+
+
+def _invalid(text):
+    return failure("NSPOSIXErrorDomain", 22, text)
+
+
+class Simulator:
+    def __init__(self, record, records, lab, options):
+        self._record, self._records, self._options = record, records, options
+        self._control = partial(lab.control, record["device"])
+
+    def do_boot(self):
+        if self._record["state"] != "Shutdown":
+            raise wrong_state("boot device", self._record["state"])
+        self._record["state"] = "Booted"
+
+    def do_bootstatus(self, *flags):
+        record = self._record
+        print(f"Monitoring boot status for {record['name']} ({record['udid']}).")
+        if "-b" in flags:
+            record["state"] = "Booted"
+        if record["state"] != "Booted":
+            raise wrong_state("monitor boot status", record["state"])
+        print("Device already booted, nothing to do.")
+
+    def do_shutdown(self):
+        if self._record["state"] == "Shutdown":
+            raise wrong_state("shutdown device", "Shutdown")
+        self._control("unplug")
+        self._record["state"] = "Shutdown"
+
+    def do_install(self, path):
+        if not Path(path).exists():
+            raise _missing_file()
+        if not (app := read_app(path)):
+            raise failure(
+                "IXErrorDomain", 13, "Simulator device failed to install the application."
+            )
+        self._end(app["package"])
+        self._control("install", **app)
+
+    def do_uninstall(self, bundle):
+        self._end(bundle)
+        self._control("uninstall", package=bundle)
+
+    def do_listapps(self):
+        print("{")
+        for bundle, name in self._control("system")["apps"].items():
+            print(f"    {_quoted(bundle)} =     {{")
+            kind = "System" if bundle.startswith("com.apple.") else "User"
+            print(f"        ApplicationType = {kind};")
+            print(f"        CFBundleDisplayName = {_quoted(name)};")
+            print(f"        CFBundleIdentifier = {_quoted(bundle)};")
+            print(f"        CFBundleName = {_quoted(name)};")
+            print("        GroupContainers =         {\n        };")
+            print(f"        Path = {_quoted(self._bundle_path(bundle, name))};\n    }};")
+        print("}")
+
+    def do_get_app_container(self, bundle, container="app"):
+        name = self._control("system")["apps"].get(bundle)
+        if name is None:
+            raise _missing_file()
+        if container == "app":
+            print(self._bundle_path(bundle, name))
+        elif bundle.startswith("com.apple."):
+            print("(null)")
+        else:
+            print(self._control("container", package=bundle))
+
+    def do_launch(self, bundle, *arguments):
+        if bundle not in self._control("system")["apps"]:
+            text = f"Simulator device failed to launch {bundle}."
+            raise failure("FBSOpenApplicationServiceErrorDomain", 4, text)
+        if "--terminate-running-process" in self._options:
+            self._end(bundle)
+        if bundle == RUNNER:
+            pid = self._running().get(RUNNER) or self._start_runner()
+        else:
+            pid = self._control("launch", package=bundle, arguments=arguments)
+        print(f"{bundle}: {pid}")
+
+    def _start_runner(self):
+        """Without USE_PORT it takes any free port: the real one's 8100 would clash across tests."""
+        port = int(os.environ.get("SIMCTL_CHILD_USE_PORT", 0))
+        with suppress(LabError):
+            return self._control("start_agent", address="127.0.0.1", port=port)["pid"]
+        return os.getpid()  # The launch succeeds even if the runner then finds its port taken.
+
+    def do_terminate(self, bundle):
+        if bundle not in self._running():
+            text = f"Simulator device failed to terminate {bundle}.\nfound nothing to terminate"
+            raise failure("NSPOSIXErrorDomain", 3, text)
+        self._end(bundle)
+
+    def do_openurl(self, url):
+        try:
+            self._control("launch", url=url)
+        except LabError:
+            text = f"Simulator device failed to open {url}."
+            raise failure("NSOSStatusErrorDomain", -10814, text) from None
+
+    def do_privacy(self, action, service, bundle):
+        if action not in ("grant", "revoke", "reset") or service not in ("all", *_SERVICES):
+            raise failure("NSPOSIXErrorDomain", 1, "Failed to set access\nOperation not permitted")
+        names = _SERVICES if service == "all" else [service]
+        with suppress(LabError):  # It takes any bundle id, installed or not.
+            self._control("permit", names=names, granted=action == "grant", package=bundle)
+
+    def do_push(self, bundle, source):
+        try:
+            payload = json.loads(sys.stdin.read() if source == "-" else Path(source).read_text())
+        except (OSError, ValueError):
+            raise _invalid("Invalid notification: the payload is not valid JSON") from None
+        if not isinstance(payload, dict) or "aps" not in payload:
+            raise _invalid("Invalid notification: Notification is missing the 'aps' key")
+        self._record["pushes"].append([bundle, payload])
+        print(f"Notification sent to '{bundle}'")
+
+    def do_ui(self, option, value=None):
+        if (option, value) == ("appearance", None):
+            print("dark" if self._control("app")["switches"].get("dark") else "light")
+        elif option == "appearance" and value in ("dark", "light"):
+            self._control("configure", dark=value == "dark")
+        elif (option, value) == ("content_size", None):
+            print(self._record["content_size"])
+        elif option == "content_size" and value in _SIZES:
+            self._record["content_size"] = value
+            self._control("configure", font_scale=(7 + _SIZES.index(value)) / 10)
+        else:
+            raise _invalid(f"Invalid argument: {option} {value}")
+
+    def do_location(self, action, place=""):
+        if action == "clear":
+            self._control("configure", location=[])
+        elif action == "set" and re.fullmatch(r"-?[\d.]+,-?[\d.]+", place):
+            self._control("configure", location=[float(part) for part in place.split(",")])
+        else:
+            raise _invalid(f"Invalid latitude,longitude pair: {place}")
+
+    def do_pbcopy(self):
+        self._control("configure", clipboard=sys.stdin.read())
+
+    def do_pbpaste(self):
+        print(self._control("app")["clipboard"], end="")
+
+    def do_status_bar(self, action, *overrides):
+        kept = self._record["status_bar"] if action == "override" else []
+        self._record["status_bar"] = [*kept, *overrides]
+
+    def do_keychain(self, action):
+        if action != "reset":
+            raise _invalid(f"Unknown action: {action}")
+        self._record["keychain_resets"] += 1
+
+    def do_io(self, operation, *words):
+        """Only `recordVideo`, which writes its file on SIGINT and on no other signal."""
+        if operation != "recordVideo":
+            raise _invalid(f"Unknown io operation: {operation}")
+        with suppress(KeyboardInterrupt):
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            self._records.save(self._record | {"recording": True})
+            print("Recording started", file=sys.stderr, flush=True)
+            while self._control("counts"):  # Asking also ends this program when the lab has gone.
+                time.sleep(1)
+        Path(words[-1]).write_bytes(_EMPTY_MP4)
+        self._records.save(self._record)
+
+    def do_spawn(self, program, *words):
+        match program, *words:
+            case "launchctl", "list":
+                print("PID\tStatus\tLabel\n-\t0\tcom.apple.progressd")
+                for bundle, pid in self._running().items():
+                    app = f"UIKitApplication:{bundle}[{pid:04x}][rb-legacy]"
+                    label = "com.apple.SpringBoard" if bundle == "com.apple.springboard" else app
+                    print(f"{pid}\t0\t{label}")
+            case "log", "show", *options:
+                self._show_log(dict(zip(options[::2], options[1::2], strict=False)))
+            case "defaults", "write", domain, key, *_, value:
+                self._record["defaults"].setdefault(domain, {})[key] = value
+            case "notifyutil", *options:
+                self._notify(options)
+            case _:
+                raise _missing_file()
+
+    def _show_log(self, options):
+        wanted = re.search(r'CONTAINS "(.*)"', options.get("--predicate", ""))
+        since = time.time() - float(options.get("--last", "inf").removesuffix("s"))
+        print("Timestamp               Ty Process[PID:TID]")
+        for line in self._control("system")["log"]:
+            image = f"{self._bundle_path(line['app'], line['name'])}/{line['name']}"
+            if line["time"] >= since and (not wanted or wanted[1] in image):
+                when = time.strftime("%Y-%m-%d %H:%M:%S.000", time.gmtime(line["time"]))
+                print(f"{when} E  {line['name']}[{line['pid']}:1a2b] {line['message']}")
+
+    def _notify(self, words):
+        states = self._record["notify_states"]
+        while words:
+            flag, name, *words = words
+            if flag == "-g":
+                print(name, states.get(name, "0"))
+            elif flag == "-s":
+                states[name] = words.pop(0)
+            else:
+                self._record["notifications"].append(name)
+
+    def _running(self):
+        system = self._control("system")
+        return system["processes"] | ({RUNNER: system["agent"]["pid"]} if system["agent"] else {})
+
+    def _end(self, bundle):
+        if bundle == RUNNER:
+            self._control("kill_agent")
+        else:
+            self._control("terminate", package=bundle)
+
+    def _bundle_path(self, bundle, name):
+        data = self._records.folder / "Devices" / self._record["udid"] / "data"
+        return str(data / "Containers/Bundle/Application" / bundle / f"{name}.app")
+
+
+def _quoted(text):
+    """As an OpenStep property list has it."""
+    if re.fullmatch(r"[A-Za-z0-9]+", text):
+        return text
+    return json.dumps(text).replace("\\u", "\\U")
