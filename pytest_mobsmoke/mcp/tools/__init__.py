@@ -1,0 +1,1 @@
+"""The tools. Each turns its arguments into steps of the command table."""
