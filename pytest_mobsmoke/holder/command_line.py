@@ -34,8 +34,12 @@ _USAGE = {
 _FORCE = Flag("--force")
 _SETTLE = Flag("--settle")  # agent-device's. Here every command waits for the screen by itself.
 _SAVE_SCRIPT = Flag("--save-script", "text")
-# `open` finds these among its positionals.
-_LEFT_TO_THE_VERB = ("--launch-args", "--activity")
+# Flags that a verb finds among its positionals, as agent-device leaves them there in a script.
+_LATE_FLAGS = {
+    "open": ("--launch-args", "--activity"),
+    "scroll": ("--pixels", "--duration-ms"),
+    "find": ("--first", "--last"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,17 +94,19 @@ def _command(verb: str, commands: Mapping[str, Command]) -> Command:
     return command
 
 
-def _split(words: Sequence[str], flags: Sequence[Flag]) -> tuple[list[str], dict[str, Any]]:
+def _split(
+    words: Sequence[str], flags: Sequence[Flag], late: Sequence[str] = ()
+) -> tuple[list[str], dict[str, Any]]:
     """Unlike a flow's line, a command line has `--flag=value` and `--`, and no slips are let by."""
     end = words.index("--") if "--" in words else len(words)
-    names = [flag.name for flag in flags if flag.kind != "switch"] + [*_LEFT_TO_THE_VERB]
+    names = [flag.name for flag in flags if flag.kind != "switch"] + [*late]
     spread: list[str] = []
     for word in words[:end]:
         name, equals, value = word.partition("=")
         spread += [name, value] if equals and name in names else [word]
     positionals, values = take_flags(spread, [replace(flag, if_bad="refuse") for flag in flags])
     for before, word in zip(["", *positionals], positionals, strict=False):
-        if re.fullmatch("--[a-z][a-z-]*", word) and {before, word}.isdisjoint(_LEFT_TO_THE_VERB):
+        if re.fullmatch("--[a-z][a-z-]*", word) and {before, word}.isdisjoint(late):
             if word in names:
                 raise InvalidArgsError(f"{word} needs a value")
             close = did_you_mean(word, [flag.name for flag in flags])
@@ -112,7 +118,9 @@ def _split(words: Sequence[str], flags: Sequence[Flag]) -> tuple[list[str], dict
 
 def _step(command: Command, words: Sequence[str], *own: Flag) -> tuple[Step, dict[str, Any]]:
     """The step, checked, and the values of the command line's `own` flags."""
-    positionals, flags = _split(words, (*command.syntax.flags, *own))
+    positionals, flags = _split(
+        words, (*command.syntax.flags, *own), _LATE_FLAGS.get(command.name, ())
+    )
     extras = {flag.key: flags.pop(flag.key) for flag in own if flag.key in flags}
     if command.name == "fill" and len(positionals) > 2 and positionals[0].startswith("@"):
         # In a flow the word after a ref is its label. Here it is all text.

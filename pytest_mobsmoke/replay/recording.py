@@ -9,8 +9,16 @@ from itertools import count
 
 from pytest_mobsmoke.core.configuration import VARIABLE_NAME
 from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.replay.forms import (
+    REF,
+    find_action,
+    is_free_text,
+    plain_form,
+    typed_text,
+    with_full_ids,
+)
 from pytest_mobsmoke.screen.describe import describe, unique_selector
-from pytest_mobsmoke.screen.selector import Selector, Term, parse_selector
+from pytest_mobsmoke.screen.selector import Selector, parse_selector
 from pytest_mobsmoke.screen.tree import Node, Screen
 from pytest_mobsmoke.script.header import Header
 from pytest_mobsmoke.script.parser import Script
@@ -20,10 +28,7 @@ from pytest_mobsmoke.script.writer import write_script
 from pytest_mobsmoke.session.command import Output
 from pytest_mobsmoke.session.session import Resolved, Session
 
-_REF = re.compile(r"@e?[0-9]+(?:~s[0-9]+)?")
 _TAPS = ("press", "click", "focus", "longpress")
-_FIND_FIELDS = ("text", "label", "value", "role", "id")
-_FREE_TEXT = ("type", "clipboard", "telephony", "push", "trigger-app-event", "open")
 # Steps that only look around, by their verb and first argument.
 _LOOKING = re.compile(
     r"(?:snapshot|appstate|apps)\b.*|close|screenshot|keyboard(?: status| get)?|clipboard read"
@@ -62,7 +67,7 @@ class Recorder:
     def run(self, step: Step) -> Output:
         """Run the step, and keep it if it passes."""
         session, app = self.session, self.session.app
-        typed = _typed_text(step)
+        typed = typed_text(plain_form(step, None))
         if name := step.flags.get("record_as"):
             _check_name(name)
             session.secrets.add(typed)
@@ -89,7 +94,9 @@ class Recorder:
             opening = [Step("open"), Step("home")]
             steps[:0] = opening if _HOME_SCREEN.search(app) else [Step("open", (app,))]
         header = Header({"platform": self.session.driver.device.platform})
-        text = write_script(Script(header, [*steps, Step("close")]), self.session.commands)
+        # In agent-device any `close` ends the session, and a second one fails.
+        ending = [] if steps[-1].verb == "close" else [Step("close")]
+        text = write_script(Script(header, [*steps, *ending]), self.session.commands)
         if used:
             text = f"# Set {', '.join(f'AD_VAR_{name}' for name in used)} to run this.\n{text}"
         warnings = [warning for index, warning in self._warnings.items() if index >= start]
@@ -109,7 +116,7 @@ class Recorder:
             return f"${{{self._names[value]}}}"
 
         def written(position: int, word: str) -> str:
-            free = _is_free_text(step, position)
+            free = is_free_text(step, position)
             if free and word in self._names:
                 return variable(word)
             # Elsewhere only a selector's text counts, since an id may well be `password`.
@@ -127,10 +134,9 @@ class Recorder:
             return replace(step, args=(self.session.app or step.args[0], *step.args[1:]))
         if step.verb == "close":
             return replace(step, args=(self.session.driver.apps.resolve(step.args[0]),))
-        if step.verb == "find":
-            step = _plain_form_of_find(step)
+        step = plain_form(step, self.session.observer.last)
         if step.verb == "type":
-            return replace(step, args=(_typed_text(step),))
+            return replace(step, args=(typed_text(step),))
         if resolved and step.verb in (*_TAPS, "fill"):
             return self._touch(step, resolved)
         if step.verb == "gesture" and resolved:
@@ -139,7 +145,7 @@ class Recorder:
                 return replace(step, args=(step.args[0], *map(str, ends), *step.args[3:]))
         if step.verb in ("is", "wait", "get", "gesture", "scroll"):
             return self._in_full(step)
-        return None if step.verb == "find" and step.args[-1].lower() == "list" else step
+        return None if step.verb == "find" and find_action(step)[:1] == ("list",) else step
 
     def _touch(self, step: Step, resolved: Resolved) -> Step | None:
         screen, node = resolved.screen, resolved.nodes[0]
@@ -159,10 +165,10 @@ class Recorder:
         resolved, screen = self.session.resolved, self.session.observer.last
         args = list(step.args)
         for position, word in enumerate(args):
-            if _is_free_text(step, position):
+            if is_free_text(step, position):
                 continue
-            if not _REF.fullmatch(word):
-                args[position] = _with_full_ids(word, screen)
+            if not REF.fullmatch(word):
+                args[position] = with_full_ids(word, screen)
             elif resolved and (
                 selector := self._selector(resolved.screen, resolved.nodes[0], exactly=True)
             ):
@@ -172,7 +178,7 @@ class Recorder:
                 return None
         flags = dict(step.flags)
         if "until" in flags:
-            flags["until"] = _with_full_ids(flags["until"], screen)
+            flags["until"] = with_full_ids(flags["until"], screen)
         return Step(step.verb, tuple(args), flags)
 
     def _selector(self, screen: Screen, node: Node, *, exactly: bool = False) -> str | None:
@@ -197,59 +203,3 @@ def _check_name(name: str) -> None:
             "--record-as takes a variable's name",
             hint="Use capitals, digits and underscores, and do not start with AD_.",
         )
-
-
-def _find_action(step: Step) -> tuple[str, ...]:
-    return step.args[2 if step.args and step.args[0] in _FIND_FIELDS else 1 :]
-
-
-def _plain_form_of_find(step: Step) -> Step:
-    """agent-device ignores `--first` and `--last`, so the element that was found is named."""
-    action, *words = _find_action(step) or ("click",)
-    if action.lower() in ("click", "press", "tap", "focus"):
-        return Step("press", ("@",))
-    if action.lower() == "fill":
-        return Step("fill", ("@", " ".join(words)))
-    return step
-
-
-def _typed_text(step: Step) -> str:
-    if step.verb not in ("fill", "type", "find"):
-        return ""
-    return " ".join(word for index, word in enumerate(step.args) if _is_free_text(step, index))
-
-
-def _is_free_text(step: Step, position: int) -> bool:
-    """Whether the argument is text that is typed or looked for, and so may hold a secret."""
-    args = step.args
-    if step.verb == "fill":
-        return position >= (2 if len(args) > 2 and re.fullmatch(r"[0-9.]+", args[0]) else 1)
-    if step.verb == "find":
-        return position > len(args) - len(_find_action(step))
-    if step.verb == "open":
-        return ":" in args[position]
-    if step.verb == "is":
-        return "text" in args[:position] and position == len(args) - 1 > 1
-    if step.verb == "wait":
-        if args[0] == "text":
-            return position > 0
-        return not any("=" in word or _REF.fullmatch(word) for word in args)
-    return step.verb in _FREE_TEXT
-
-
-def _with_full_ids(word: str, screen: Screen | None) -> str:
-    """We find `pkg:id/pay` by `id=pay`; agent-device does not."""
-    try:
-        selector = parse_selector(word)
-    except InvalidArgsError:
-        return word
-    nodes = screen.nodes if screen else []
-
-    def in_full(term: Term) -> Term:
-        ids = {node.id for node in nodes if node.id and term.value in (node.id, node.loose_id)}
-        return Term("id", ids.pop()) if term.key == "id" and len(ids) == 1 else term
-
-    alternatives = tuple(tuple(map(in_full, terms)) for terms in selector.alternatives)
-    if alternatives == selector.alternatives:
-        return word
-    return " || ".join(" ".join(map(str, terms)) for terms in alternatives)

@@ -29,9 +29,9 @@ class Sessions:
 
     def start(self, *words, env=None):
         return subprocess.Popen(
-            [sys.executable, "-W", "error", "-m", "pytest_mobsmoke", *words],
+            [sys.executable, "-m", "pytest_mobsmoke", *words],
             cwd=self.cwd,
-            env={**os.environ, **(env or {})},
+            env={**os.environ, "PYTHONWARNINGS": "error", **(env or {})},
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
@@ -87,7 +87,6 @@ def sessions(tmp_path, monkeypatch):
     """Name it after the lab's fixture, so that holders end before the lab does."""
     folder = Path(tempfile.mkdtemp(prefix="ms-", dir="/tmp"))  # A socket's path must be short.
     monkeypatch.setenv("MOBSMOKE_SESSION_DIR", str(folder))
-    monkeypatch.setenv("PYTHONWARNINGS", "error")
     cwd = tmp_path / "project"
     cwd.mkdir(exist_ok=True)
     monkeypatch.chdir(cwd)

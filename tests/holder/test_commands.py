@@ -61,9 +61,9 @@ def test_the_next_command_reports_a_crash_once_and_the_session_goes_on(lab, sess
 
     sessions.ok("relaunch", SHOP)
     sessions.ok("is", "visible", "label=Welcome")
-    lab.control(ANDROID, "crash")
+    lab.control(ANDROID, "crash", how="exit")
     closed = sessions.run("close")
-    assert (closed.status, "app crashed" in closed.err) == (1, True)
+    assert (closed.status, "app died" in closed.err) == (1, True)
     assert sessions.ok("session", "list") == {"sessions": []}
 
 
@@ -86,6 +86,7 @@ def test_replay_fails_on_a_crash_at_its_last_step_and_leaves_no_session(lab, ses
     (sessions.cwd / "a.ad").write_text(flow)
     assert "app crashed after line 2" in sessions.error("replay", "a.ad")["message"]
     assert sessions.ok("session", "list") == {"sessions": []}
+    lab.control(ANDROID, "reset")
     (sessions.cwd / "a.ad").write_text(f"# @expect crash\n{flow}")
     sessions.ok("replay", "a.ad", "--keep-session")
     assert len(sessions.ok("session", "list")["sessions"]) == 1
@@ -131,3 +132,18 @@ def test_a_command_in_an_open_session_imports_next_to_nothing(lab, sessions):
 
 def test_flags_may_come_before_any_command(lab, sessions):
     assert ANDROID in sessions.run("--platform", "android", "devices").out
+
+
+def test_an_ios_session_is_listed_with_its_udid_and_records_a_flow(start_lab, sessions):
+    (_, simulator) = start_lab("android=1,ios=1").devices
+    assert sessions.error("open", SHOP)["details"]["reason"] == "ambiguous"
+    sessions.ok("open", SHOP, "--relaunch", "--platform", "ios", "--save-script")
+    (row,) = sessions.ok("session", "list")["sessions"]
+    assert (row["device_udid"], row["ios_simulator_device_set"]) == (simulator["id"], None)
+    sessions.ok("fill", sessions.ref("email"), "ada@example.com")
+    sessions.ok("fill", sessions.ref("password"), "s3cret-word")
+    sessions.ok("tap", sessions.ref("Sign in"))
+    sessions.ok("wait", "text", "Orders")
+    assert sessions.ok("close")["savedScript"]["variables"] == ["PASSWORD"]
+    # The flow's platform chooses the device.
+    assert sessions.ok("replay", "smoke/default.ad", "-e", "PASSWORD=x")["replayed"] == 6
