@@ -12,7 +12,9 @@ IPHONE = "virtual-iphone-1"
 
 
 def lab_settings(**values):
-    return Settings(wda=tuple(os.environ["MOBSMOKE_WDA"].split(",")), **values)
+    return Settings(
+        wda=tuple(os.environ.get("MOBSMOKE_WDA", "").replace(",", " ").split()), **values
+    )
 
 
 def lab_device(device_id=IOS):

@@ -191,3 +191,10 @@ def test_the_handle_shares_our_session_and_resends_nothing(driver):
     assert (handle.session_id, dict(handle.callbacks)) == (driver.session.id, {})
     handle.app_launch(SHOP)
     assert eventually(driver.apps.foreground) == SHOP
+
+
+@pytest.mark.parametrize(("depth", "cut"), [(50, False), (80, True)])
+def test_a_tree_deeper_than_the_snapshot_limit_is_flagged(driver, depth, cut):
+    driver.apps.launch(SHOP, url=f"shop://nodes?count=1&depth={depth}")
+    screen = driver.capture()
+    assert (screen.partial, not screen.find_all(label="Target")) == (cut, cut)

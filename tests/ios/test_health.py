@@ -1,4 +1,5 @@
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -35,7 +36,8 @@ def test_a_sound_app_has_its_pid_and_no_events(lab, driver):
     assert (kinds(reading), reading.pids) == ([], {SHOP: lab.control(IOS, "app")["pid"]})
 
 
-def test_a_crash_and_restart_between_two_readings_waits_for_its_report(driver):
+def test_a_crash_and_restart_between_two_readings_waits_for_its_report(lab, driver):
+    lab.control(IOS, "report_delay", seconds=0.5)
     read = reader(driver, scale=5)
     read("before")
     driver.apps.launch(SHOP, url="shop://faults")
@@ -92,6 +94,14 @@ def test_a_short_hiccup_is_no_freeze(driver):
     assert kinds(read()) == []
 
 
+def test_an_app_that_is_busy_starting_gets_longer_than_one_that_had_input(lab, driver):
+    (probe,) = ios_probes(driver, lab_settings(timeout_scale=0.1))
+    driver.apps.launch(SHOP, url="shop://more-faults?ms=1000")
+    tap(driver, label="Hiccup")
+    starting = Moment("closing", [SHOP], Deadline(60), launched_at=time.monotonic() + 60)
+    assert kinds(probe.read(starting)) == []
+
+
 def test_a_hung_agent_is_a_lost_device_and_no_fault_of_the_apps(lab, driver):
     read = reader(driver, scale=0.01)
     driver.apps.launch(SHOP)
@@ -116,6 +126,8 @@ def test_a_budget_is_noted_as_not_measured(driver):
 
 
 def test_each_fault_on_a_flows_last_tap_fails_that_flow_alone(lab, project):
+    lab.control(IOS, "report_delay", seconds=0.5)
+    lab.control(IOS, "stall", seconds=1)
     project.flows(
         a_crash=tapping("Crash later"),
         b_sound=WELCOME,

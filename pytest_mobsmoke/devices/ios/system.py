@@ -8,12 +8,15 @@ import signal
 import socket
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.core.errors import DriverError, InvalidArgsError, UnsupportedError
+from pytest_mobsmoke.core.text import one_line
 from pytest_mobsmoke.devices.driver import Alert
 from pytest_mobsmoke.devices.ios.agent import RefusedError
 from pytest_mobsmoke.devices.ios.agent_session import AgentSession
@@ -24,7 +27,7 @@ from pytest_mobsmoke.screen.tree import Screen
 
 # Never Return, Go or Search, which would submit the field.
 _HIDE_KEYS = ["Hide keyboard", "Dismiss keyboard", "Dismiss", "Done", "done"]
-_FINISH_VIDEO_SECONDS = 30
+_VIDEO_SECONDS = 30
 
 
 class IosSystem:
@@ -87,8 +90,18 @@ class IosSystem:
             raise InvalidArgsError("the screen is already being recorded")
         video = Path(tempfile.mkdtemp(prefix="mobsmoke-"), "screen.mp4")
         line = [xcrun_path(), *self._simctl.words("io", "recordVideo", "--codec=h264", str(video))]
-        quiet = subprocess.DEVNULL
-        self._recording = subprocess.Popen(line, stdin=quiet, stdout=quiet, stderr=quiet), video
+        log = video.with_suffix(".log")
+        with log.open("wb") as output:
+            recorder = subprocess.Popen(
+                line, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+            )
+        self._recording = recorder, video
+        deadline = Deadline(_VIDEO_SECONDS)
+        while "Recording started" not in (said := log.read_text("utf-8", "replace")):
+            if recorder.poll() is not None or deadline.expired:
+                self.stop_recording(None)
+                raise DriverError(f"the recording did not start: {one_line(said)}")
+            time.sleep(0.02)
 
     def stop_recording(self, path: Path | None) -> None:
         """Without a path, any recording is thrown away."""
@@ -100,7 +113,7 @@ class IosSystem:
         recorder, video = recording
         recorder.send_signal(signal.SIGINT)  # simctl finishes the file only on this signal.
         with suppress(subprocess.TimeoutExpired):
-            recorder.wait(_FINISH_VIDEO_SECONDS)
+            recorder.wait(_VIDEO_SECONDS)
         recorder.kill()
         recorder.wait()
         try:
