@@ -142,3 +142,13 @@ def test_each_fault_on_a_flows_last_tap_fails_that_flow_alone(lab, project):
         [],
     ]
     assert list(run.outcomes.values()) == ["failed", "passed", "failed", "passed"]
+
+
+@pytest.mark.soak
+def test_a_freeze_that_stalls_the_agent_past_our_timeout_is_still_the_apps(lab, project):
+    # XCTest's minute against our 30 s, both at a tenth.
+    lab.control(IOS, "stall", seconds=6)
+    project.flows(a_freeze=tapping("Freeze") + "wait text Paid\n", b_sound=WELCOME)
+    run = project.run(f"--mob-devices={IOS}", "--mob-timeout-scale=0.1")
+    assert run.failures("a_freeze") == ["anr"]
+    assert list(run.outcomes.values()) == ["failed", "passed"]
