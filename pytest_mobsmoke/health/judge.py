@@ -25,7 +25,7 @@ def _judge_event(event: Event, span: Span) -> Event | None:
         event.pid is None or span.stopped[event.app] in (None, event.pid)
     ):
         return None
-    if span.between_tests and event.maybe_requested:
+    if (span.between_tests or span.stops_expected) and event.maybe_requested:
         return None
     if span.left_app:
         return replace(event, severity="note", message=f"{event.message}, after back or home")

@@ -119,6 +119,13 @@ class Monitor(Watcher):
         """The app is being stopped, and its pid is not known."""
         self._span = replace(self._span, stopped={**self._span.stopped, app: None})
 
+    def expect_stop(self, app: str, line: int | None) -> None:
+        """Another engine will stop the app at this line, with no chance for a reading first."""
+        self._span = replace(self._span, stops_expected=True)
+        for track in self._tracks:
+            if track.probe.need != "crash":
+                self._miss(track.probe.name, f"line {line} stops {app} before it can be read")
+
     def after_input(self, kind: InputKind, step: Step | None) -> None:
         taps = self._span.had_taps or kind == "tap"
         self._span = replace(self._span, had_input=True, had_taps=taps, left_app=kind == "leave")

@@ -58,6 +58,7 @@ class Span:
     launched: bool = False
     left_app: bool = False  # The latest input was `back` or `home`.
     between_tests: bool = False
+    stops_expected: bool = False  # Another engine stopped the app, at a pid that we never saw.
     stopped: Mapping[str, int | None] = field(default_factory=dict)  # App to its pid, if known.
 
 

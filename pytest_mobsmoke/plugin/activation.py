@@ -18,6 +18,7 @@ from pytest_mobsmoke.plugin.masking import Masking
 from pytest_mobsmoke.plugin.pairing import Pairing
 from pytest_mobsmoke.plugin.running import RUNNING, Running
 from pytest_mobsmoke.plugin.verdicts import Verdicts
+from pytest_mobsmoke.runner.peer_program import check_engine
 from pytest_mobsmoke.runner.station import check_builds
 
 
@@ -75,6 +76,7 @@ def _reporting_parts(context: Context) -> list[object]:
 def _check(settings: Settings) -> None:
     check_counter_settings(settings)
     check_builds(settings)
+    check_engine(settings)
     if settings.before and not settings.before.is_file():
         raise InvalidArgsError(f"--mob-before: {settings.before} is not a file")
 

@@ -1,0 +1,3 @@
+from tests.holder.sessions import sessions
+
+__all__ = ["sessions"]
