@@ -1,3 +1,5 @@
 from tests.holder.sessions import sessions
+from tests.support.labs import lab
+from tests.support.runs import project
 
-__all__ = ["sessions"]
+__all__ = ["lab", "project", "sessions"]

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from pytest_mobsmoke.virtual.lab import Lab
-from tests.support.labs import ANDROID
+from tests.support.labs import ANDROID, eventually
 from tests.support.needs import program
 from tests.support.real_adb import RealAdb, real_adb
 
@@ -27,6 +27,12 @@ class Rig:
     @property
     def serial(self):
         return self.adb.serials[ANDROID]
+
+    def reset(self):
+        """Make the first device new. That cuts its link to the adb server."""
+        self.lab.control(ANDROID, "reset")
+        eventually(lambda: self.serial not in self.adb.ask("host:devices"))
+        self.adb.attach(self.lab, ANDROID)
 
     def agent_device(self, *args, env=None, cwd=None):
         return subprocess.run(
