@@ -179,7 +179,9 @@ def _print_text(reply: dict[str, Any]) -> None:
 
 
 def _shown(text: str) -> str:
-    from pytest_mobsmoke.core.text import printable
+    if not text.replace("\n", "").isprintable():
+        from pytest_mobsmoke.core.text import printable
 
+        text = printable(text)
     encoding = sys.stdout.encoding
-    return printable(text).encode(encoding, "backslashreplace").decode(encoding)
+    return text.encode(encoding, "backslashreplace").decode(encoding)

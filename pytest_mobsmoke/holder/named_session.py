@@ -47,7 +47,8 @@ class NamedSession:
     def __init__(self, address: Address, station: Station) -> None:
         self.address, self.station = address, station
         self.settings = station.toolkit.settings
-        self.session = station.new_session(artifact_path=self._artifact_path)
+        self.folder = self.settings.artifacts / "sessions" / address.full_name.replace(":", "-")
+        self.session = station.new_session(artifact_path=self.folder.joinpath)
         self.recorder = Recorder(self.session)
         self.destination: Destination | None = None
         self.ending = False  # The holder exits once the request in hand is done.
@@ -209,11 +210,6 @@ class NamedSession:
         if not session.app and (app := session.driver.apps.foreground()):
             session.app = app
             session.watcher.watch(app)
-
-    def _artifact_path(self, name: str) -> Path:
-        return (
-            self.settings.artifacts / "sessions" / self.address.full_name.replace(":", "-") / name
-        )
 
     def _is_news(self, message: str) -> bool:
         news = message not in self._said

@@ -10,7 +10,7 @@ from pytest_mobsmoke.core.configuration import absolute_path, load_settings
 from pytest_mobsmoke.core.errors import InvalidArgsError, MobError, StepError, UnsupportedError
 from pytest_mobsmoke.core.text import counted
 from pytest_mobsmoke.holder.named_session import NamedSession
-from pytest_mobsmoke.replay.flow import load_flow
+from pytest_mobsmoke.replay.flow import Flow, load_flow
 from pytest_mobsmoke.replay.healing import Healer
 from pytest_mobsmoke.replay.player import one_error, prepare
 from pytest_mobsmoke.runner.preparation import prepare_app
@@ -38,20 +38,23 @@ class Replay:
         flow, session, device = self.flow, named.session, named.station.device
         if flow.platform not in (None, device.platform):
             raise UnsupportedError(f"the flow is for {flow.platform}, and {device.name} is not")
-        variables = self._variables(named)
+        variables = self._variables(named, flow)
         named.recorder.name_secrets({**flow.env, **variables})
         steps = prepare(flow, session, variables)
         healer = Healer(flow, session, named.run) if self._update else None
         monitor = named.station.monitor
         if monitor:
             monitor.chart.expected = flow.expects
+            monitor.faults.clear()
         try:
-            prepare_app(session, variables, steps)
+            prepare_app(session, lambda fragment: self._variables(named, fragment), steps)
             if flow.timeout:
                 session.limit_time(flow.timeout)
             for step in steps:
                 (healer or named).run(step)
             session.watcher.checkpoint()
+            if monitor and monitor.faults:
+                raise MobError(f"the app's health is unknown: {monitor.faults.pop()}")
             if monitor and flow.expects and not monitor.chart.expectation_met:
                 kinds = " or ".join(flow.expects)
                 raise StepError(
@@ -78,10 +81,13 @@ class Replay:
         changes = [asdict(mend) for mend in mends]
         return Output(text, {"replayed": steps, "healed": len(mends), "changes": changes})
 
-    def _variables(self, named: NamedSession) -> dict[str, str]:
+    def _variables(self, named: NamedSession, flow: Flow) -> dict[str, str]:
         device = named.station.device
+        if any("AD_ARTIFACTS" in step.text for step in flow.steps):
+            named.folder.mkdir(parents=True, exist_ok=True)
         return {
             **self._settings.variables_for(device.platform),
+            "AD_ARTIFACTS": str(named.folder),
             "AD_PLATFORM": device.platform,
             "AD_TARGET": "mobile",
             "AD_SESSION": named.address.full_name,

@@ -10,7 +10,6 @@ import json
 import os
 import socket
 import stat
-import zlib
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -112,13 +111,15 @@ def private_folder() -> str:
 def file_prefix() -> str:
     """Sessions are kept apart wherever leases are."""
     state = os.environ.get("MOBSMOKE_STATE_DIR", "")
-    return f"{zlib.crc32(os.fsencode(state and os.path.realpath(state))):08x}-"
+    return f"{_digest(state and os.path.realpath(state))}-"
 
 
-def _digest(name: str) -> str:
-    from hashlib import blake2s
-
-    return blake2s(name.encode(), digest_size=8).hexdigest()
+def _digest(text: str) -> str:
+    """FNV-1a, since importing `hashlib` loads OpenSSL."""
+    digest = 0xCBF29CE484222325
+    for byte in os.fsencode(text):
+        digest = (digest ^ byte) * 0x100000001B3 % 2**64
+    return f"{digest:016x}"
 
 
 def refusal(message: str, hint: str = "") -> MobError:

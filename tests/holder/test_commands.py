@@ -127,7 +127,7 @@ def test_a_command_in_an_open_session_imports_next_to_nothing(lab, sessions):
     )
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     ours = ran.stderr.replace("pytest_mobsmoke.", "").split()
-    assert ours == ["cli", "cli.main", "cli.session", "core", "core.text", "holder", "holder.wire"]
+    assert ours == ["cli", "cli.main", "cli.session", "holder", "holder.wire"]
 
 
 def test_flags_may_come_before_any_command(lab, sessions):
@@ -147,3 +147,11 @@ def test_an_ios_session_is_listed_with_its_udid_and_records_a_flow(start_lab, se
     assert sessions.ok("close")["savedScript"]["variables"] == ["PASSWORD"]
     # The flow's platform chooses the device.
     assert sessions.ok("replay", "smoke/default.ad", "-e", "PASSWORD=x")["replayed"] == 6
+
+
+def test_replay_prepares_the_app_as_a_test_would(lab, sessions):
+    (sessions.cwd / "pytest.ini").write_text("[pytest]\nmob_before = _first.ad\n")
+    (sessions.cwd / "_first.ad").write_text(f"open {SHOP} shop://${{PAGE}}\n")
+    (sessions.cwd / "a.ad").write_text("wait text Orders\nscreenshot ${AD_ARTIFACTS}/a.png\n")
+    sessions.ok("replay", "a.ad", "--env=PAGE=orders")
+    assert (sessions.cwd / "mobsmoke-results/sessions/default/a.png").exists()
