@@ -1,0 +1,125 @@
+"""Both tools as whole processes, taking turns on the same devices behind one real adb server."""
+
+import os
+from contextlib import contextmanager
+from unittest import mock
+
+from benchmarks.flows import SHOP, TWELVE_STEPS, VARIED, project
+from benchmarks.measure import Job, heading, interleaved, mobsmoke_job, pytest_job, row
+from pytest_mobsmoke.virtual.model.timing import PHONE
+from tests.peer.rig import peer_rig
+from tests.support.labs import ANDROID
+
+HEALTH_OFF = "--mob-health=off"
+
+
+@contextmanager
+def devices(count, profile):
+    with peer_rig(f"android={count},profile={profile}") as rig:
+        with mock.patch.dict(os.environ, rig.env, clear=True):
+            yield rig
+
+
+def agent_device(path, *args):
+    return Job([["agent-device", *args]], path)
+
+
+def one_by_one(path, serials):
+    """As `mix mob.smoke` does it: one process for each flow, one device after another."""
+    flows = sorted(path.glob("smoke/*.ad"))
+    return Job(
+        [["agent-device", "test", flow, "--serial", each] for each in serials for flow in flows],
+        path,
+    )
+
+
+def run(folder, rounds):
+    # agent-device shards only flows that name their platform.
+    twelve, *varied = (f"context platform=android\n{flow}" for flow in (TWELVE_STEPS, *VARIED))
+    one, ten = (project(folder / str(count), [twelve], count) for count in (1, 10))
+    mixed = project(folder / "varied", varied, 10)
+
+    def compare(profile, name, ours, theirs):
+        our_times, their_times = interleaved(rounds, ours, theirs)
+        row(profile, name, our_times, their_times, f"{their_times.median / our_times.median:.2f}x")
+
+    heading("Profile", "Work", "mobsmoke", "agent-device", "Ratio")
+    for profile in ("instant", "phone"):
+        with devices(1, profile) as rig:
+            # Each tool puts its helper on the device once, which is not timed.
+            pytest_job(one)()
+            agent_device(one, "test", "smoke")()
+            for name, path in (("10 flows", ten), ("10 varied flows", mixed), ("1 flow", one)):
+                theirs = agent_device(path, "test", "smoke")
+                compare(profile, f"{name}, health off", pytest_job(path, HEALTH_OFF), theirs)
+            theirs = one_by_one(ten, [rig.serial])
+            compare(profile, "10 flows, defaults; mob.smoke's way", pytest_job(ten), theirs)
+    with devices(4, "phone") as rig:
+        serials = list(rig.adb.serials.values())
+        sharded = ("test", "smoke", "--platform", "android", "--shard-all", "4")
+        pytest_job(one, "--mob-devices=all")()
+        agent_device(one, *sharded)()
+        ours = pytest_job(ten, "--mob-devices=all", HEALTH_OFF)
+        compare("phone", "10 flows on 4 devices, health off", ours, agent_device(ten, *sharded))
+        ours, theirs = pytest_job(ten, "--mob-devices=all"), one_by_one(ten, serials)
+        compare("phone", "10 flows on 4 devices, defaults; mob.smoke's way", ours, theirs)
+    _memory_and_reads(ten, rounds)
+    _requests(folder, one, mixed)
+
+
+def _memory_and_reads(ten, rounds):
+    heading("instant", "mobsmoke", "agent-device", "Share")
+    with devices(1, "instant"):
+        # Its two largest processes are its command and its daemon; its `adb` calls are left out.
+        ours = sum(pytest_job(ten).peaks())
+        theirs = sum(agent_device(ten, "test", "smoke").peaks()[:2])
+        row("Peak memory, 10 flows", f"{ours:.0f} MB", f"{theirs:.0f} MB", f"{ours / theirs:.2f}")
+    with devices(2, "instant") as rig:
+        first, second = rig.adb.serials.values()
+        mobsmoke_job(ten, "open", SHOP, "--serial", first)()
+        try:
+            agent_device(ten, "open", SHOP, "--serial", second)()
+            read = ("get", "text", "id=email")
+            jobs = mobsmoke_job(ten, *read), agent_device(ten, *read)
+            ours, theirs = interleaved(rounds * 5, *jobs, warm_up=True)
+            row("A read in an open session", ours, theirs, f"{ours.median / theirs.median:.2f}")
+        finally:
+            mobsmoke_job(ten, "close")()
+
+
+def _requests(folder, one, mixed):
+    heading("phone", "Tool", "Captures", "Shell requests", "Connections")
+    flows = {"12 steps": one / "smoke/flow0000.ad"}
+    flows |= {f"varied {n}": mixed / f"smoke/flow{n:04}.ad" for n in range(len(VARIED))}
+    with devices(1, "phone") as rig:
+        for name, flow in flows.items():
+            # The difference between two flows and one leaves out the cost of starting.
+            once, twice = (project(folder / f"{name} {n}", [flow.read_text()], n) for n in (1, 2))
+            for tool, job in (
+                ("mobsmoke", lambda path: pytest_job(path, HEALTH_OFF)),
+                ("agent-device", lambda path: agent_device(path, "test", "smoke")),
+            ):
+                if name == "12 steps":
+                    job(once)()
+                fewer, more = (_counts(rig, job(path)) for path in (once, twice))
+                row(name, tool, *(b - a for a, b in zip(fewer, more, strict=True)))
+    print(f"\nThe floor of the 12-step flow on `phone`: {_floor():.2f} s")
+
+
+def _counts(rig, job):
+    rig.lab.control(ANDROID, "clear_logs")
+    job()
+    counts = rig.lab.control(ANDROID, "counts")
+    return counts["captures"], counts["shell"], counts["connections"]
+
+
+def _floor():
+    """The profile's delays for the fewest requests that the waiting rules allow."""
+    capture = PHONE["capture"]
+    launch = 2 * PHONE["shell"] + PHONE["launch"]
+    # Two captures before the field is tapped; then two before Sign in, the first a read-back.
+    sign_in = 4 * capture
+    # Three screens slide in. Stillness takes two captures, sampled halfway, after the slide ends.
+    slides = 3 * (PHONE["react"] + PHONE["slide"] + 1.5 * capture)
+    scroll = 0.3 * PHONE["gesture"] + 2 * capture
+    return launch + sign_in + slides + scroll
