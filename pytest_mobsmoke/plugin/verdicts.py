@@ -41,6 +41,9 @@ class Verdicts:
         if judged and test.is_inexcusable:
             report.__dict__.pop("wasxfail", None)
             report.outcome = "failed"
+        if test.trial is None and isinstance(report.longrepr, tuple):
+            # The skip is about the test, not about the line of ours that raised it.
+            report.longrepr = (str(item.path), (item.location[1] or 0) + 1, report.longrepr[2])
         _record_outcome(test, report)
         if report.when == "setup" and report.passed:
             return report

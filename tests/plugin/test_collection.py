@@ -92,14 +92,14 @@ def test_comments_give_fixtures_skips_and_expected_failures(project, lab):
     outcome = project.run(*ON_ANDROID, "-rs")
     assert outcome.status == 0
     assert outcome.outcomes == {
-        "translated[virtual-android-1-en]": "passed",
-        "translated[virtual-android-1-de]": "passed",
+        "translated[en-virtual-android-1]": "passed",
+        "translated[de-virtual-android-1]": "passed",
         "skipped": "skipped",
         "known[virtual-android-1]": "skipped",
         "desktop": "skipped",
         "apple": "skipped",
     }
-    assert "no ios device is selected" in outcome.output
+    assert "smoke/apple.ad:1: no ios device is selected" in outcome.output
     assert (project.path / "seen.txt").read_text() == "en android\nde android\n"
 
 

@@ -222,7 +222,8 @@ def test_a_late_crash_is_one_extra_failure_that_names_its_test(project, lab):
             yield
             lab = Lab.attach(os.environ)
             lab.control("{ANDROID}", "crash")
-            while lab.control("{ANDROID}", "app")["running"]:
+            # After a repeated crash, the process stays behind a dialog.
+            while (app := lab.control("{ANDROID}", "app"))["running"] and not app["dialog"]:
                 pass
 
         @pytest.fixture
