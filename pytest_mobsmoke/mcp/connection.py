@@ -10,6 +10,7 @@ from pytest_mobsmoke.core.errors import AppFailedError, InvalidArgsError, MobErr
 from pytest_mobsmoke.core.text import did_you_mean
 from pytest_mobsmoke.mcp.binding import Binding
 from pytest_mobsmoke.mcp.device_session import DeviceSession
+from pytest_mobsmoke.mcp.observation import Observation
 from pytest_mobsmoke.mcp.refusals import RefusalError, describe_error
 from pytest_mobsmoke.mcp.tool import Fields, Targeted, Tool
 
@@ -59,6 +60,7 @@ class Call:
     connection: Connection
     fields: Fields = field(default_factory=dict)  # These reach the result even after an error.
     screenshot: bytes = b""
+    cancelled: bool = False
     _session: DeviceSession | None = None
     _error: MobError | None = None
 
@@ -80,8 +82,10 @@ class Call:
                 raise InvalidArgsError(f"the session is on {session.platform}")
             self._session = session
             with session.turn:
+                if self.cancelled:
+                    return
                 self.fields.update(tool.handler(self, arguments) or {})
-                if tool.kind == "action":
+                if tool.kind == "action" and not self.cancelled:
                     self._show_screen()
         except MobError as error:
             self._error = error
@@ -96,13 +100,20 @@ class Call:
         problem = {"error": describe_error(error)} if error else {}
         return {"success": error is None, **problem, **self.fields, **news}
 
-    def shown(self, summary: Fields) -> Fields:
-        self.connection.latest = {"sessionUuid": self.session.uuid, **summary}
+    def must_stop(self) -> bool:
+        """For a tool that takes several steps: the client has given up, or the app has failed."""
+        return self.cancelled or self.session.has_failed()
+
+    def show(self, seen: Observation) -> Fields:
+        summary = seen.summary()
+        if not self.cancelled:
+            self.session.latest = seen
+            self.connection.latest = {"sessionUuid": self.session.uuid, **summary}
         return summary
 
     def _show_screen(self) -> None:
         try:
-            self.fields["observation"] = self.shown(self.session.observe().summary())
+            self.fields["observation"] = self.show(self.session.observe())
         except MobError as error:
             # The action was done, and an error would invite the agent to do it again.
             self.fields["observationError"] = describe_error(error)

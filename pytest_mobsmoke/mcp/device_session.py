@@ -23,7 +23,7 @@ class DeviceSession:
         self.device_id: str = self._info["id"]
         self.platform: str = self._info["platform"]
         self.pid: int = self._info["pid"]
-        self.latest: Observation | None = None
+        self.latest: Observation | None = None  # The last that a result carried.
         # The steps of two calls at once must not interleave.
         self.turn = threading.Lock()
         # Kept until a result carries them, so that a cancelled call loses none.
@@ -69,8 +69,7 @@ class DeviceSession:
         )
 
     def observe(self) -> Observation:
-        self.latest = Observation(self._tag, self._reply(self._client.observe).data)
-        return self.latest
+        return Observation(self._tag, self._reply(self._client.observe).data)
 
     def screenshot(self) -> bytes:
         return self._ask(self._client.screenshot)

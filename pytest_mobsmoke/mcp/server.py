@@ -92,7 +92,13 @@ class _Handlers:
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         call, off_before = Call(self._connection), self._gate.off
-        await run_sync(call.perform, params.name, params.arguments or {}, abandon_on_cancel=True)
+        try:
+            await run_sync(
+                call.perform, params.name, params.arguments or {}, abandon_on_cancel=True
+            )
+        except anyio.get_cancelled_exc_class():
+            call.cancelled = True
+            raise
         if self._gate.off != off_before:
             # One for each generation of the protocol; a client gets only its own.
             await context.session.send_tool_list_changed()

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from pydantic import Field
 
 from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.holder.client import HolderError
 from pytest_mobsmoke.mcp.connection import Call
 from pytest_mobsmoke.mcp.tool import Arguments, Fields, Targeted, Words, tool
 
@@ -88,7 +91,8 @@ def save_flow(call: Call, arguments: SaveFlow) -> Fields:
     Passwords become variables, to be set as AD_VAR_NAME."""
     if not arguments.path.endswith(".ad") or "\0" in arguments.path:
         raise InvalidArgsError("the path must name a file that ends in .ad")
-    call.session.observe()  # Brings word of an app that has failed since the last call.
+    with suppress(HolderError):  # Any step brings word of an app that has failed meanwhile.
+        call.session.run("appstate", record=False)
     return dict(call.session.save_flow(arguments.path, force=arguments.force).data)
 
 

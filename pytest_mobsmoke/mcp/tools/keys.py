@@ -61,32 +61,26 @@ def send_keys(call: Call, arguments: SendKeys) -> None:
     session, field = call.session, arguments.selector
     call.fields["completedCommands"] = 0
     for command in commands:
+        if field and not command.replaces:
+            run_on(session, field, "press")
+        if call.must_stop():  # After a crash, keys would go to whatever is behind the app.
+            return
         if command.replaces:
             run_on(session, field or _focused_field(session), "fill", command.text or "")
-        else:
-            if field:
-                run_on(session, field, "press")
-            _add(session, command)
+        elif command.key:
+            session.run("keyboard", "dismiss" if command.key == "escape" else "enter")
+        elif command.text:
+            session.run("type", command.text)
         field = None  # It has the focus now, and its text or elementId may no longer name it.
         call.fields["completedCommands"] += 1
-        if session.has_failed():
-            return
-
-
-def _add(session: DeviceSession, command: KeyCommand) -> None:
-    if session.has_failed():  # The keys would go to whatever is behind the app.
-        raise RefusalError("app_failed", "the app failed when the field was tapped")
-    if command.key:
-        session.run("keyboard", "dismiss" if command.key == "escape" else "enter")
-    elif command.text:
-        session.run("type", command.text)
 
 
 def _focused_field(session: DeviceSession) -> ElementName:
     seen = session.observe()
     fields = [element for element in seen.elements if element["editable"]]
-    # iOS does not say which field has the focus.
-    focused = [field for field in fields if field["focused"]] or fields * seen.data["keyboard"]
+    focused = [field for field in fields if field["focused"]]
+    if not focused and seen.data["keyboard"]:  # iOS does not say which field has the focus.
+        focused = fields
     if len(focused) != 1:
         message = "no field is known to have the focus"
         raise RefusalError(

@@ -60,11 +60,11 @@ def observe(call: Call, arguments: Observe) -> None:
     """Read the screen. skeleton has the rows that can be acted on, with bounds as [left, top,
     right, bottom]; context has the other text. waitFor first waits for a match in either."""
     session, wanted = call.session, arguments.wait_for
-    seen, check = _wait(session, wanted) if wanted else (session.observe(), ())
-    call.fields.update(call.shown(seen.summary()))
+    seen, check = _wait(call, wanted) if wanted else (session.observe(), ())
+    call.fields.update(call.show(seen))
     if arguments.screenshot:
         call.screenshot = session.screenshot()
-    if not wanted:
+    if not wanted or call.must_stop():
         return
     if not check:
         message = f"nothing matched waitFor within {wanted.timeout} ms"
@@ -75,17 +75,18 @@ def observe(call: Call, arguments: Observe) -> None:
         session.notes.append(f"the match did not last, so saveFlow will omit it: {error.message}")
 
 
-def _wait(session: DeviceSession, wanted: WaitFor) -> tuple[Observation, tuple[str, ...]]:
+def _wait(call: Call, wanted: WaitFor) -> tuple[Observation, tuple[str, ...]]:
     """The last observation, and after a match, the words of a `wait` step that checks the same.
 
     The step alone would not do: it takes one text, and also finds it in ids and out of view.
     """
+    session = call.session
     deadline, tag = Deadline(wanted.timeout / 1000), _lasting_tag(session, wanted)
     while True:
         seen = session.observe()
         named = (e for e in seen.elements if not tag or tag in (e["id"], short_id(e)))
         check = next(filter(None, (_check(e, wanted, tag, session.platform) for e in named)), ())
-        if check or deadline.expired or session.has_failed():
+        if check or deadline.expired or call.must_stop():
             return seen, check
         time.sleep(min(_POLL_SECONDS, deadline.remaining))
 

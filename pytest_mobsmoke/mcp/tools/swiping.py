@@ -56,7 +56,7 @@ def swipe_on(call: Call, arguments: SwipeOn) -> None:
     if not area.area:
         raise RefusalError("element_not_found", "the container is off the screen")
     if wanted:
-        _search(session, seen, area, finger, wanted, arguments.max_swipes)
+        _search(call, seen, area, finger, wanted, arguments.max_swipes)
     else:
         _pan(session, area, finger)
 
@@ -70,14 +70,9 @@ def _pan(session: DeviceSession, area: Rect, finger: str) -> None:
 
 
 def _search(
-    session: DeviceSession,
-    seen: Observation,
-    area: Rect,
-    finger: str,
-    wanted: ElementName,
-    most: int,
+    call: Call, seen: Observation, area: Rect, finger: str, wanted: ElementName, most: int
 ) -> None:
-    selector, unchanged = selector_of(wanted), 0
+    session, selector, unchanged = call.session, selector_of(wanted), 0
     for done in range(most + 1):
         matches = session.run("find", selector, "list", record=False).data
         # At the end of the content, one that is partly in view has to do.
@@ -85,7 +80,7 @@ def _search(
         if any(area.holds(r.centre) or (unchanged and r.overlap(area).area) for r in rects):
             session.run("wait", selector)  # For the saved flow.
             return
-        if unchanged == 2 or done == most or session.has_failed():
+        if unchanged == 2 or done == most or call.must_stop():
             break
         _pan(session, area, finger)
         before, seen = seen, session.observe()
