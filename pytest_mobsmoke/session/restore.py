@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pytest_mobsmoke.core.errors import DeviceLostError, MobError
+from pytest_mobsmoke.core.errors import DeviceLostError, DriverError, MobError
 from pytest_mobsmoke.devices.driver import Driver
 
 _PREFIX = "setting."
@@ -22,7 +22,7 @@ def restore_settings(driver: Driver) -> list[str]:
     for key in reversed([key for key in driver.ledger if key.startswith(_PREFIX)]):
         name = key.removeprefix(_PREFIX)
         try:
-            driver.system.restore_setting(name, driver.ledger[key])
+            _put_back(driver, name, driver.ledger[key])
         except DeviceLostError:
             raise
         except MobError as error:
@@ -30,3 +30,11 @@ def restore_settings(driver: Driver) -> list[str]:
         else:
             del driver.ledger[key]
     return notes
+
+
+def _put_back(driver: Driver, name: str, saved: object) -> None:
+    """Writing the same value twice does no harm, so a lost request is sent again."""
+    try:
+        driver.system.restore_setting(name, saved)
+    except DriverError:
+        driver.system.restore_setting(name, saved)

@@ -6,8 +6,11 @@ from pytest_mobsmoke.core.errors import (
     DeviceLostError,
     DriverError,
 )
+from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.devices.android import link
+from pytest_mobsmoke.devices.android.discovery import list_devices
 from pytest_mobsmoke.screen.geometry import Point
+from pytest_mobsmoke.session.restore import restore_settings, save_setting
 from tests.android.helpers import centre, free_port, sent, show
 from tests.support.labs import ANDROID, SHOP, eventually, taps
 
@@ -59,6 +62,41 @@ def test_one_bad_reply_does_not_fail_a_read(lab, driver, how):
         assert driver.capture().find(label="Welcome")
         lab.control(ANDROID, "fault", how=how, match="shell", seed=seed)
         assert driver.apps.foreground() == SHOP
+
+
+@pytest.mark.parametrize("how", ["drop", "truncate", "garble"])
+@pytest.mark.parametrize("seed", range(3))
+def test_one_bad_reply_does_not_fail_the_servers_start(lab, make_driver, how, seed):
+    lab.control(ANDROID, "fault", how=how, match="app_process", after_effect=True, seed=seed)
+    driver = make_driver(timeout_scale=0.1)
+    driver.start()
+    assert driver.ledger["android.server"]["pid"] == system(lab)["automation"]["pid"]
+    assert driver.ledger["android.server"]["boot_id"] == driver.link.boot_id
+
+
+@pytest.mark.parametrize("how", ["drop", "truncate", "garble"])
+@pytest.mark.parametrize("verb", ["list-forward", "norebind", "killforward"])
+def test_one_bad_reply_neither_fails_a_tunnel_nor_leaves_it(lab, driver, how, verb):
+    lab.control(ANDROID, "fault", how=how, match=f"reverse.*{verb}")
+    driver.reverse(8081, 8081)
+    assert len(lab.control(None, "tunnels")["reverse"]) == 1
+    driver.close()
+    assert (lab.control(None, "tunnels"), driver.ledger) == (NO_TUNNELS, {})
+
+
+@pytest.mark.parametrize("how", ["drop", "truncate", "garble"])
+def test_one_bad_reply_hides_no_device(lab, how):
+    for seed in range(10):
+        lab.control(None, "adb_fault", how=how, match="devices", seed=seed)
+        assert [(each.id, each.blocked) for each in list_devices(Settings())] == [(ANDROID, "")]
+
+
+def test_a_setting_is_put_back_although_the_request_was_lost(lab, driver):
+    save_setting(driver, "wifi")
+    driver.system.change_setting("wifi", ["off"])
+    lab.control(ANDROID, "fault", how="drop", match="svc wifi")
+    assert restore_settings(driver) == []
+    assert lab.control(ANDROID, "app")["switches"]["wifi"]
 
 
 def test_a_reply_that_never_comes_ends_at_the_deadline(lab, driver):

@@ -53,6 +53,7 @@ def lab(request, monkeypatch):
         request.config.add_cleanup(lambda: _shared.pop(spec).stop())
     shared = _shared[spec]
     shared.control(None, "silence_adb", silent=False)
+    shared.control(None, "adb_fault")
     for device in shared.devices:
         shared.control(device["id"], "reset")
     for name, value in shared.env.items():

@@ -127,4 +127,7 @@ def read_block(wire: Wire) -> str:
     length = wire.read(4)
     if not re.fullmatch(rb"[0-9a-fA-F]{4}", length):
         raise ProtocolError(f"{length!r} is not an adb length")
-    return wire.read(int(length, 16)).decode(errors="replace")
+    try:
+        return wire.read(int(length, 16)).decode()
+    except UnicodeDecodeError:
+        raise ProtocolError("its reply was garbled") from None

@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from pytest_mobsmoke.core.deadline import Deadline
-from pytest_mobsmoke.core.errors import DriverError, ToolMissingError
+from pytest_mobsmoke.core.errors import DeviceInUseError, DriverError, ToolMissingError
 from pytest_mobsmoke.core.text import one_line
 from pytest_mobsmoke.devices.android import holders, power
-from pytest_mobsmoke.devices.android.link import BOOT_ID, Link, gist, retry_read
+from pytest_mobsmoke.devices.android.link import BOOT_ID, READ_ATTEMPTS, Link, gist, retry_read
 from pytest_mobsmoke.devices.android.process import DeviceProcess
 from pytest_mobsmoke.devices.android.wire import ProtocolError, Wire
 from pytest_mobsmoke.devices.ledger import Ledger
@@ -28,6 +28,7 @@ PORT = 9008
 JAR = "/data/local/tmp/u2.jar"
 CALL_SECONDS = 20.0  # A dump waits 5 s for each window of a frozen app.
 START_SECONDS = 30.0
+HANG_UP_SECONDS = 3.0  # For a server to die once its stream has closed.
 # The server drops a connection that is idle for 5 s. An action must not race with that.
 IDLE_SECONDS = 2.0
 _SERVE = f"CLASSPATH={JAR} exec app_process / com.wetest.uia2.Main -p {PORT}"
@@ -47,6 +48,23 @@ class Automation:
         self.active = False
 
     def start(self) -> None:
+        """Starting is no input to the app, so it is tried again like a read."""
+        failures, dying = 0, Deadline(0)
+        while True:
+            try:
+                return self._start_once()
+            except DriverError as error:
+                failures += 1
+                if failures == READ_ATTEMPTS or error.reason == "timeout":
+                    raise
+                dying = self._link.deadline(HANG_UP_SECONDS)
+            except DeviceInUseError:
+                # It may be the server that we just started, whose pid never reached us.
+                if dying.expired:
+                    raise
+                time.sleep(0.05)
+
+    def _start_once(self) -> None:
         """Nothing but our own leftover is touched until the device is known to be free."""
         with self._lock:
             self._disconnect()
@@ -157,7 +175,8 @@ class Automation:
             if not running or deadline.expired:
                 raise DriverError(
                     f"the automation server did not start on {self._link.serial}: "
-                    + gist(self._process.output)
+                    + gist(self._process.output),
+                    reason="timeout" if running else "",
                 )
 
     def _copy_jar(self, checksum_on_device: str) -> None:

@@ -56,8 +56,8 @@ class AndroidDriver:
         if self.device.blocked:
             raise DeviceBlockedError(f"{self.device.id} cannot be used: {self.device.blocked}")
         if not self._started:
-            self._tunnels.remove_ours()
-            self.system.discard_recording()
+            for undo in (self._tunnels.remove_ours, self.system.discard_recording):
+                retry_read(undo, self.link.deadline())
             self._started = True
         self.automation.start()
 
@@ -71,7 +71,7 @@ class AndroidDriver:
         # What cannot be undone now stays in the ledger for the next holder.
         for undo in (self.system.discard_recording, self.suspend, self._tunnels.remove_ours):
             with suppress(DriverError, DeviceLostError):
-                undo()
+                retry_read(undo, self.link.deadline())
         self._started = False
         self.link.boot_id = ""
 

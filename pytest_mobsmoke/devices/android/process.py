@@ -47,7 +47,7 @@ class DeviceProcess:
                 while self._output.count(b"\n") < 2:
                     self._output += read_frame(self._wire)[1]
                 identity = _identity(self.output)
-                if identity is None:
+                if identity is None or "\ufffd" in self.output:
                     raise ProtocolError("its process id could not be read")
         except BaseException:
             self._hang_up()

@@ -7,7 +7,7 @@ import threading
 
 from pytest_mobsmoke.core.errors import DriverError, UnsupportedError
 from pytest_mobsmoke.devices.android.adb import expect_okay, read_block
-from pytest_mobsmoke.devices.android.link import Link
+from pytest_mobsmoke.devices.android.link import Link, retry_read
 from pytest_mobsmoke.devices.android.wire import Wire
 from pytest_mobsmoke.devices.ledger import Ledger
 
@@ -21,6 +21,13 @@ class Tunnels:
         self._lock = threading.Lock()
 
     def forward(self, device_port: int) -> int:
+        """Like `reverse`, it looks before it adds, and so can be tried again."""
+        return retry_read(lambda: self._forward(device_port), self._link.deadline())
+
+    def reverse(self, device_port: int, host_port: int) -> None:
+        retry_read(lambda: self._reverse(device_port, host_port), self._link.deadline())
+
+    def _forward(self, device_port: int) -> int:
         if not self._link.server.is_local:
             raise UnsupportedError(
                 f"a forward would listen on {self._link.server.host}, not on this machine"
@@ -36,7 +43,7 @@ class Tunnels:
             self._add("forward", host_port, device_port)
             return host_port
 
-    def reverse(self, device_port: int, host_port: int) -> None:
+    def _reverse(self, device_port: int, host_port: int) -> None:
         with self._lock, self._link.failing_as("adb reverse"):
             target = self._existing("reverse").get(f"tcp:{device_port}")
             if target is None:

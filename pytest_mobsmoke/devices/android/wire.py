@@ -51,6 +51,8 @@ class Wire:
         while (found := self._buffer.find(end)) < 0:
             if len(self._buffer) > limit:
                 raise ProtocolError("a reply's header has no end")
+            if not self._buffer.isascii():
+                raise ProtocolError("its reply was garbled")
             self._receive(limit)
         return self.read(found + len(end))
 
