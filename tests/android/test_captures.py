@@ -82,14 +82,17 @@ def test_exit_info_gives_each_kind_of_end():
     exits = parse_exits(output)
     assert len(exits) == 9
     assert sum(each.reason == 10 for each in exits) == 5
-    kinds = {pid: explain_end(output, PROBE_APP, pid).kind for pid in (13784, 11997, 12863, 11656)}
+    kinds = {
+        pid: explain_end(parse_exits(output), PROBE_APP, pid).kind
+        for pid in (13784, 11997, 12863, 11656)
+    }
     assert kinds == {13784: "crash", 11997: "crash", 12863: "native_crash", 11656: "anr"}
 
 
 def test_exit_info_tells_a_force_stop_from_a_crash():
     output = capture("exit-info/crash-after-forcestop.txt")
-    assert explain_end(output, "dev.appdyno.fixture", 14695).kind == "crash"
-    assert explain_end(output, "dev.appdyno.fixture", 14424).maybe_requested
+    assert explain_end(parse_exits(output), "dev.appdyno.fixture", 14695).kind == "crash"
+    assert explain_end(parse_exits(output), "dev.appdyno.fixture", 14424).maybe_requested
 
 
 def test_exit_info_keeps_web_view_helpers_apart():

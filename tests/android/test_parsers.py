@@ -7,7 +7,7 @@ from pytest_mobsmoke.devices.android import activities
 from pytest_mobsmoke.devices.android.adb import parse_devices
 from pytest_mobsmoke.devices.android.holders import refuse_if_held
 from pytest_mobsmoke.health.android.budgets import parse_frames, parse_memory_kb
-from pytest_mobsmoke.health.android.exit_info import explain_end
+from pytest_mobsmoke.health.android.exit_info import explain_end, parse_exits
 from pytest_mobsmoke.health.android.journal import Journal
 from pytest_mobsmoke.health.android.logcat import LogLine, parse_line
 from pytest_mobsmoke.health.android.red_box import red_box_message
@@ -107,9 +107,9 @@ def test_an_apps_message_cannot_pass_for_another_tag(message):
 def test_exit_info_with_one_field_to_a_line():
     fields = ["pid=7", "process=a.b", "reason=5 (APP CRASH(NATIVE))", "status=11", "importance=400"]
     output = "ApplicationExitInfo #0:\n  " + "\n  ".join(fields)
-    sign = explain_end(output, "a.b", 7)
+    sign = explain_end(parse_exits(output), "a.b", 7)
     assert (sign.kind, sign.foreground) == ("native_crash", False)
-    assert explain_end(output, "a.b", 8).kind == "died"
+    assert explain_end(parse_exits(output), "a.b", 8).kind == "died"
 
 
 def test_figures_that_are_missing_are_not_zero():

@@ -1,4 +1,5 @@
 import time
+from contextlib import closing
 
 import pytest
 
@@ -7,7 +8,7 @@ from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.health.android.probes import android_probes
 from pytest_mobsmoke.health.judge import judge_events
 from pytest_mobsmoke.health.probe import ProbeUnreachableError, Span
-from tests.android.helpers import press, read, sent, show
+from tests.android.helpers import new_driver, press, read, sent, show
 from tests.support.labs import ANDROID, SHOP, eventually
 
 
@@ -157,10 +158,59 @@ def test_the_devices_clock_jumps(lab, driver, probe, seconds):
     assert read(probe).events == []
 
 
-def test_a_log_that_overflowed_is_never_healthy(lab, probe):
+def test_the_records_of_exits_vouch_for_an_app_when_the_log_overflows(lab, probe):
+    crash(lab)
+    assert incidents(read(probe)) == ["crash"]
+    read(probe, "before")
+    lab.control(ANDROID, "log_flood")
+    assert [(e.kind, e.severity) for e in read(probe).events] == [("log_overflow", "warning")]
+
+
+def test_before_android_11_a_log_that_overflowed_is_never_healthy(start_lab):
+    lab = start_lab("android=1,api=29")
+    with closing(new_driver()) as driver:
+        driver.start()
+        (probe,) = android_probes(driver, Settings())
+        read(probe, "before")
+        lab.control(ANDROID, "log_flood")
+        with pytest.raises(ProbeUnreachableError, match="lost lines"):
+            read(probe)
+
+
+def test_a_process_that_came_and_crashed_within_the_lost_lines(lab, driver, probe):
+    driver.apps.stop(SHOP)
+    read(probe, "before")
+    show(driver, "faults")
+    crash(lab)
+    lab.control(ANDROID, "log_flood")
+    assert incidents(read(probe)) == ["crash"]
+
+
+def test_lost_lines_may_hide_the_crash_behind_a_dialog(lab, driver, probe):
+    crash(lab)
+    show(driver, "faults")
+    read(probe, "before")
+    press(driver, "Crash")
     lab.control(ANDROID, "log_flood")
     with pytest.raises(ProbeUnreachableError, match="lost lines"):
+        read(probe, "poll")
+
+
+def test_nothing_vouches_for_an_app_that_is_watched_only_after_lines_were_lost(lab, probe):
+    read(probe, "before", apps=())
+    crash(lab)
+    lab.control(ANDROID, "log_flood")
+    read(probe, "poll", apps=())
+    with pytest.raises(ProbeUnreachableError, match="lost lines"):
         read(probe)
+
+
+@pytest.mark.parametrize(("button", "kinds"), [("Script error", ["script_error"]), ("Leak", [])])
+def test_the_screen_is_searched_when_the_main_log_overflows(lab, driver, probe, button, kinds):
+    show(driver, "more-faults")
+    press(driver, button)
+    lab.control(ANDROID, "log_flood", buffers=["main"])
+    assert incidents(read(probe, had_input=True)) == kinds
 
 
 def test_old_lines_leaving_a_full_log_are_no_overflow(lab, driver):

@@ -10,11 +10,12 @@ from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.core.text import one_line
 from pytest_mobsmoke.devices.android.apps import is_package
 from pytest_mobsmoke.devices.android.driver import AndroidDriver
-from pytest_mobsmoke.health.android.exit_info import explain_end
+from pytest_mobsmoke.health.android.exit_info import ExitHistory, explain_end
 from pytest_mobsmoke.health.android.journal import Journal, Sign
 from pytest_mobsmoke.health.android.red_box import red_box_message
 from pytest_mobsmoke.health.android.vitals import VitalsReader
 from pytest_mobsmoke.health.probe import Event, Moment, Probe, ProbeUnreachableError, Reading
+from pytest_mobsmoke.screen.android import NOT_RESPONDING_ID
 
 ANR_SECONDS = 5.0
 TRACE_SECONDS = 5.0  # A native crash is reported up to 4 s after its signal.
@@ -23,6 +24,10 @@ SLOW_START_SECONDS = 30.0
 REREAD_SECONDS = 0.1
 _FATAL = ("crash", "native_crash", "anr")
 _WARNINGS = ("flutter_exception", "console_error")
+_LOST_LINES = (
+    "the device's log lost lines (it overflowed, was cleared or is turned off); "
+    "enlarge it with `adb logcat -b all -G 16M`"
+)
 
 
 class CrashProbe(Probe):
@@ -40,7 +45,9 @@ class CrashProbe(Probe):
         self._pids: dict[str, int | None] = {}  # At the latest request; None: not running.
         self._vanished: dict[int, str] = {}  # Main processes whose end the log has yet to tell.
         self._unannounced: set[int] = set()  # And those whose start it has yet to tell.
-        self._lost_lines = False
+        self._exits = ExitHistory(driver.link)
+        self._lost: set[str] = set()  # The buffers that lost lines since the previous reading.
+        self._has_gap = False  # Whether events were lost in this test.
         self._touched: dict[str, int | None] = {}  # Each app's pid when it last had input.
         self._reported: set[tuple[str, int | None]] = set()  # In this test: kind and pid.
         self._script_errors: dict[str, Sign] = {}  # In this test, and not yet seen on screen.
@@ -56,20 +63,25 @@ class CrashProbe(Probe):
             self._await_main_thread(app, silence[app], moment)
         self._await_log(apps, moment.deadline)
         self._explain_vanished(moment.deadline)
+        lost, self._lost = self._lost, set()
+        doubtful = self._doubtful_apps(apps, moment, "events" in lost)
+        vouched = self._replace_lost_events(doubtful, moment.deadline)
+        self._exits.follow(apps, moment.deadline)
         events = self._take_events(apps)
+        for app in apps if "main" in lost else ():
+            if pid := self._pids[app]:  # It may have logged an error.
+                self._script_errors.setdefault(app, Sign("console_error", pid, app, ""))
         events += self._find_red_boxes()
-        lost_lines, self._lost_lines = self._lost_lines, False
         if moment.phase == "before":
+            self._has_gap = False
             self._journal.clear()
             self._reported.clear()
             self._script_errors.clear()
-        # With no app watched yet, a test may still come to watch one that has already crashed.
-        matters = bool(apps) or moment.phase != "before"
-        if lost_lines and matters and not any(event.kind in _FATAL for event in events):
-            raise ProbeUnreachableError(
-                "the device's log lost lines (it overflowed, was cleared or is turned off); "
-                "enlarge it with `adb logcat -b all -G 16M`"
-            )
+        if doubtful and not any(event.kind in _FATAL for event in events):
+            if not vouched:
+                raise ProbeUnreachableError(_LOST_LINES)
+            message = f"a freeze that has ended would be missed, since {_LOST_LINES}"
+            events.append(Event("log_overflow", message, "warning"))
         return Reading(events, pids={app: pid for app in apps if (pid := self._pids[app])})
 
     def _request(
@@ -80,7 +92,7 @@ class CrashProbe(Probe):
         if not self._begun:  # All of that is from before our time.
             self._journal.clear()
             self._begun = True
-        self._lost_lines |= vitals.overflowed
+        self._lost |= vitals.overflowed
         self._pids = {app: self._follow(app, pids) for app, pids in vitals.pids.items()}
         ended, started = self._journal.ended, self._journal.started
         self._vanished = {pid: app for pid, app in self._vanished.items() if pid not in ended}
@@ -137,15 +149,37 @@ class CrashProbe(Probe):
                 break
             time.sleep(REREAD_SECONDS)
             self._request(apps, deadline)
-        self._lost_lines |= bool(self._unannounced)
+        if self._unannounced:
+            self._lost.add("events")
         self._unannounced.clear()
 
     def _explain_vanished(self, deadline: Deadline) -> None:
         for pid, app in list(self._vanished.items()):
-            output = self._driver.link.read(f"dumpsys activity exit-info {app}", deadline).text
-            if not self._has_failed(pid):
-                self._journal.signs.append(explain_end(output, app, pid))
+            self._add_end(explain_end(self._exits.read(app, deadline) or [], app, pid), pid)
             del self._vanished[pid]
+
+    def _add_end(self, sign: Sign, pid: int) -> None:
+        if not (pid in self._journal.ended or self._has_failed(pid)):
+            self._journal.signs.append(sign)
+        self._journal.note_end(pid)
+
+    def _doubtful_apps(self, apps: Sequence[str], moment: Moment, lost: bool) -> list[str]:
+        """Those whose events may be missing. A test may come to watch one that has crashed."""
+        self._has_gap |= lost
+        newcomers = self._has_gap and moment.phase != "before"
+        return [app for app in apps if (lost if self._exits.follows(app) else newcomers)]
+
+    def _replace_lost_events(self, apps: Sequence[str], deadline: Deadline) -> bool:
+        """Whether the records of exits, and the screen, tell all that the log would have."""
+        records = [self._exits.take_new(app, deadline) for app in apps]
+        for exits in filter(None, records):
+            for each in exits:
+                self._add_end(explain_end(exits, each.process, each.pid), each.pid)
+        if not apps or None in records:
+            return False
+        # A process that waits behind the system's dialog has no record yet.
+        automation = self._driver.automation
+        return automation.active and NOT_RESPONDING_ID not in automation.dump()
 
     def _app_of(self, sign: Sign, apps: Sequence[str]) -> str | None:
         process = self._journal.process_of(sign)

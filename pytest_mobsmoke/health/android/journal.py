@@ -76,6 +76,10 @@ class Journal:
         if len(self.names) > MAX_PROCESSES:
             del self.names[next(iter(self.names))]
 
+    def note_end(self, pid: int) -> None:
+        if pid not in self.ended:
+            self.ended.append(pid)
+
     def process_of(self, sign: Sign) -> str:
         return sign.process or self.names.get(sign.pid or 0, "")
 
@@ -120,8 +124,7 @@ class Journal:
             return
         pid, process = int(match[1]), match[2]
         self.note_process(pid, process)
-        if pid not in self.ended:
-            self.ended.append(pid)
+        self.note_end(pid)
         for sign in self.signs:
             if sign.pid is None and sign.process == process:
                 sign.pid = pid

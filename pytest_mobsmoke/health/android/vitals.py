@@ -19,6 +19,7 @@ OVERLAP_SECONDS = 4
 MAX_REMEMBERED_LINES = 100_000
 UPTIME_TICK = 0.01
 
+_BUFFERS = ("events", "main")
 _DUMP = "-d -v threadtime -v epoch"
 _SYSTEM_TAGS = (
     "am_crash:I am_anr:I am_kill:I am_proc_died:I am_proc_start:I "
@@ -35,14 +36,14 @@ class Vitals:
     lines: list[LogLine]  # Each is given once.
     pids: dict[str, list[int]]
     silence: dict[str, float]  # Seconds for which the main thread was asked in vain.
-    overflowed: bool  # Lines may have been dropped since the previous request.
+    overflowed: set[str]  # The buffers that may have dropped lines since the previous request.
 
 
 @dataclass(frozen=True, slots=True)
 class _Cursor:
     clock: int
     uptime: float
-    oldest: LogLine | None
+    oldest: dict[str, LogLine | None]  # By buffer.
 
 
 class VitalsReader:
@@ -71,7 +72,7 @@ class VitalsReader:
         silence = {app: _silence(app, found.get(f"main{n}", "")) for n, app in enumerate(apps)}
         self._cursor = cursor
         self._remember(texts)
-        overflowed = previous is not None and _overflowed(previous, cursor)
+        overflowed = {name for name in _BUFFERS if previous and _overflowed(name, previous, cursor)}
         return Vitals(lines, pids, silence, overflowed)
 
     def _refuse_garbled(self, output: str) -> None:
@@ -87,8 +88,8 @@ class VitalsReader:
         if clock is None:
             raise DriverError(f"the device's clock could not be read: {gist(found['clock'])}")
         self._link.check_boot(clock[1])
-        oldest = [self._parse(text) for text in entries(found["oldest"])[:1]]
-        return _Cursor(int(clock[3]), float(clock[2]), oldest[0] if oldest else None)
+        oldest = {name: next(map(self._parse, entries(found[name])), None) for name in _BUFFERS}
+        return _Cursor(int(clock[3]), float(clock[2]), oldest)
 
     def _parse(self, text: str) -> LogLine:
         line = parse_line(text)
@@ -129,8 +130,7 @@ def _log_commands(since: int | None) -> dict[str, str]:
     window = "" if since is None else f" -T {max(1, since)}.000"
     commands = {"system": f"logcat -b events -b crash {_DUMP}{window} {_SYSTEM_TAGS} 2>&1"}
     commands["scripts"] = f"logcat -b main {_DUMP}{window or ' -T 2000'} {_SCRIPT_TAGS}"
-    commands["oldest"] = f"logcat -b events {_DUMP} -m 1 2>&1"
-    return commands
+    return commands | {name: f"logcat -b {name} {_DUMP} -m 1 2>&1" for name in _BUFFERS}
 
 
 def _clock_jump(previous: _Cursor, cursor: _Cursor) -> int:
@@ -138,14 +138,15 @@ def _clock_jump(previous: _Cursor, cursor: _Cursor) -> int:
     return jump if abs(jump) > CLOCK_NOISE_SECONDS else 0
 
 
-def _overflowed(previous: _Cursor, cursor: _Cursor) -> bool:
+def _overflowed(buffer: str, previous: _Cursor, cursor: _Cursor) -> bool:
     """Old lines go all the time. It matters once the oldest that is left is one of the new."""
-    if previous.oldest is None or previous.oldest == cursor.oldest:
+    oldest = cursor.oldest[buffer]
+    if previous.oldest[buffer] in (None, oldest):
         return False
-    if cursor.oldest is None:
+    if oldest is None:
         return True
     # The clock may have jumped, so the line is new if it is so by either reading of the clock.
-    logged, elapsed = float(cursor.oldest.time), cursor.uptime - previous.uptime
+    logged, elapsed = float(oldest.time), cursor.uptime - previous.uptime
     starts = (previous.clock, cursor.clock - elapsed)
     return any(start <= logged <= start + elapsed + 1 for start in starts)
 
