@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pytest_mobsmoke.core.errors import MobError
+from pytest_mobsmoke.core.interrupts import interruption_deferred
 from pytest_mobsmoke.core.records import Health, Result
 from pytest_mobsmoke.core.text import one_line
 from pytest_mobsmoke.health.chart import headline
@@ -69,6 +70,7 @@ class Stations:
     def stop(self, stop: Stop) -> None:
         self.stops.setdefault(stop.device, stop)
 
+    @interruption_deferred()
     def release(self, seat: Seat) -> None:
         station = self._open.pop(seat, None)
         if station is None:
@@ -88,6 +90,7 @@ class Stations:
             for number, message in enumerate(monitor.faults, 1):
                 self.faults.append(run_fault(seat, f"health-check-{number}", message))
 
+    @interruption_deferred()
     def release_all(self) -> None:
         for seat in list(self._open):
             self.release(seat)
