@@ -8,7 +8,7 @@ from collections.abc import Iterator, MutableMapping
 from pathlib import Path
 from typing import Any
 
-from pytest_mobsmoke.core.errors import MobError
+from pytest_mobsmoke.core.errors import DeviceBlockedError, MobError
 from pytest_mobsmoke.leases.store import FileLock, Store
 
 
@@ -34,7 +34,11 @@ class SavedLedger(MutableMapping[str, Any]):
         with self._writing:
             entries = dict(self._entries)
             del entries[key]
-            self._save(entries)
+            try:
+                self._save(entries)
+            except DeviceBlockedError:
+                # A full disk must not stop the tidying. Undoing a thing twice does no harm.
+                self._entries = entries
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._entries)
