@@ -15,9 +15,9 @@ HEALTH_OFF = "--mob-health=off"
 
 @contextmanager
 def devices(count, profile):
-    with peer_rig(f"android={count},profile={profile}") as rig:
-        with mock.patch.dict(os.environ, rig.env, clear=True):
-            yield rig
+    spec = f"android={count},profile={profile}"
+    with peer_rig(spec) as rig, mock.patch.dict(os.environ, rig.env, clear=True):
+        yield rig
 
 
 def agent_device(path, *args):
@@ -121,5 +121,5 @@ def _floor():
     sign_in = 4 * capture
     # Three screens slide in. Stillness takes two captures, sampled halfway, after the slide ends.
     slides = 3 * (PHONE["react"] + PHONE["slide"] + 1.5 * capture)
-    scroll = 0.3 * PHONE["gesture"] + 2 * capture
+    scroll = 0.2 * PHONE["gesture"] + 2 * capture
     return launch + sign_in + slides + scroll

@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Sequence
 from itertools import pairwise
+from itertools import pairwise
 
 from pytest_mobsmoke.core.errors import InvalidArgsError, UnsupportedError
 from pytest_mobsmoke.devices.android.automation import Automation
@@ -70,7 +71,8 @@ def _one_finger(automation: Automation, path: Sequence[Waypoint]) -> None:
         automation.act("swipe", *_pixel(path[0]), *_pixel(path[-1]), _steps(ms), lasting=ms / 1000)
         return
     # Every segment takes the same time, so the path is cut at equal times. One step is a no-op.
-    count = max(len(path) - 1, round(ms / SEGMENT_MS))
+    evenly_timed = len({later.ms - earlier.ms for earlier, later in pairwise(path)}) == 1
+    count = len(path) - 1 if evenly_timed else max(len(path) - 1, round(ms / SEGMENT_MS))
     points = [_pixel(_position(path, index / count)) for index in range(count + 1)]
     flat = [number for point in points for number in point]
     steps = max(2, round(ms / count / STEP_MS) + 1)

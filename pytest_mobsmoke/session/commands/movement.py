@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from pytest_mobsmoke.session.session import Session
 
 # The share of the screen, the time that the finger moves, and the time that it rests.
-_DEFAULTS = {"android": (0.6, 240, 60), "ios": (0.65, 300, 100)}
+# Android judges a fling by the last 100 ms, so a rest that long rules one out at any speed.
+_DEFAULTS = {"android": (0.6, 100, 100), "ios": (0.65, 300, 100)}
 _LONGEST_SHARE = 0.8
 _EDGES = {"top": "up", "bottom": "down"}
 _PASSES_TO_EDGE = 40
