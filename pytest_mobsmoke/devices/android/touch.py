@@ -6,7 +6,6 @@ import math
 import time
 from collections.abc import Sequence
 from itertools import pairwise
-from itertools import pairwise
 
 from pytest_mobsmoke.core.errors import InvalidArgsError, UnsupportedError
 from pytest_mobsmoke.devices.android.automation import Automation
