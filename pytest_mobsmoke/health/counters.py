@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
 from pytest_mobsmoke.core.deadline import Deadline
-from pytest_mobsmoke.core.errors import InvalidArgsError, ProbeSetupError
+from pytest_mobsmoke.core.errors import DriverError, InvalidArgsError, ProbeSetupError
 from pytest_mobsmoke.core.records import Finding
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.core.text import one_line
@@ -24,8 +24,13 @@ MAX_DOCUMENT_BYTES = 1 << 20
 MAX_NAME_LENGTH = 500
 SERVER_START_SECONDS = 3.0
 _POLL_SECONDS = 0.05
+_ATTEMPTS = 3
 _NAMES_SHOWN = 12
 _ADDRESS = re.compile(r"([0-9]{1,5})(/[!-~]*)")
+
+
+class _BadReplyError(ProbeUnreachableError):
+    """It may have been damaged on the way, and is asked for again."""
 
 
 def check_counter_settings(settings: Settings) -> None:
@@ -55,6 +60,7 @@ class CountersProbe(Probe):
         self._port, self._path = _address(settings.counters)
         self._app = ""
         self._pid: int | None = None
+        self._has_answered = False  # This process of the app.
         self._server_due = Deadline(0)
         self._unmatched = list(settings.counter_rules)
         self._names: list[str] | None = None  # Of the latest document's numbers.
@@ -66,12 +72,19 @@ class CountersProbe(Probe):
         if self._app not in moment.apps:
             self._app = moment.apps[0]
         # The pid comes first, so that an old process's counts never meet a new one's zero.
+        failures = 0
         while self._is_running(self._app):
             try:
                 document = self._fetch(moment.deadline)
+                self._has_answered = True
                 return Reading(counters=self._pick(document), process=str(self._pid))
+            except (_BadReplyError, DriverError):
+                failures += 1
+                if failures >= _ATTEMPTS:
+                    raise
             except ConnectionError as error:
-                if self._server_due.expired:
+                failures += self._server_due.expired
+                if failures >= (_ATTEMPTS if self._has_answered else 1):
                     raise ProbeUnreachableError(
                         f"nothing answers on the device's port {self._port} (--mob-counters)"
                     ) from error
@@ -93,7 +106,7 @@ class CountersProbe(Probe):
     def _is_running(self, app: str) -> bool:
         pid = self._driver.apps.pid(app)
         if pid != self._pid:
-            self._pid = pid
+            self._pid, self._has_answered = pid, False
             self._server_due = Deadline(self._settings.scaled(SERVER_START_SECONDS))
         return pid is not None
 
@@ -118,7 +131,7 @@ class CountersProbe(Probe):
                     response.begin()
                     body = response.read(MAX_DOCUMENT_BYTES + 1)
             if response.status != 200:
-                raise ProbeUnreachableError(f"{where} answered with HTTP {response.status}")
+                raise _BadReplyError(f"{where} answered with HTTP {response.status}")
             if len(body) > MAX_DOCUMENT_BYTES:
                 raise ProbeUnreachableError(f"{where} is over {MAX_DOCUMENT_BYTES >> 20} MiB")
             return json.loads(body, parse_int=_integer)
@@ -128,7 +141,7 @@ class CountersProbe(Probe):
             raise ProbeUnreachableError(f"{where} did not answer in time") from None
         except (HTTPException, ValueError, RecursionError) as error:
             reason = one_line(str(error))[:200]
-            raise ProbeUnreachableError(f"{where} is not JSON over HTTP: {reason}") from None
+            raise _BadReplyError(f"{where} is not JSON over HTTP: {reason}") from None
 
     def _pick(self, document: Any) -> dict[str, float]:
         numbers = dict(_numbers(document))

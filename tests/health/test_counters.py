@@ -30,7 +30,8 @@ class Handler(socketserver.StreamRequestHandler):
     def handle(self):
         while self.rfile.readline().strip():
             pass
-        reply = self.server.replies.pop(0)
+        replies = self.server.replies
+        reply = replies.pop(0) if len(replies) > 1 else replies[0]
         with suppress(ConnectionError):
             reply(self) if callable(reply) else self.wfile.write(reply)
 
@@ -44,7 +45,7 @@ def server():
 
 
 class App:
-    """A running app that gives these replies in turn, and the probe that reads it."""
+    """A running app that gives these replies in turn, then the last again, and the probe that reads it."""
 
     def __init__(self, server, *replies, rules=("stores.*.lost",), scale=10.0):
         server.replies = list(replies)
@@ -172,3 +173,10 @@ def test_counters_without_rules_are_refused_and_no_option_means_no_probe():
     with pytest.raises(InvalidArgsError, match="mob_counter_rules"):
         check_counter_settings(Settings(counters="8765/health"))
     assert counter_probes(HostDriver(), Settings()) == []
+
+
+@pytest.mark.parametrize("damaged", [b"", b"\xf3\x01TP/1.1 2", OK + b'{"stores": {"ca'])
+def test_one_damaged_reply_is_asked_for_again(server, damaged):
+    sound = served({"stores": {"cart": {"lost": 2}}})
+    app = App(server, sound, damaged, sound, scale=1e-6)
+    assert app.read().counters == app.read().counters == {"stores.cart.lost": 2}
