@@ -9,15 +9,19 @@ from __future__ import annotations
 import http.client
 import json
 import socket
+from collections.abc import Callable
 from contextlib import closing
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from pytest_mobsmoke.core.errors import DeviceLostError, DriverError, InvalidArgsError
 from pytest_mobsmoke.core.text import one_line
 from pytest_mobsmoke.devices.ios import usbmux
 
+T = TypeVar("T")
+
 PORT = 8100
+_READ_TRIES = 3
 _USBMUX = "http+usbmux"
 
 
@@ -27,6 +31,18 @@ class RefusedError(DriverError):
 
 class UnansweredError(DriverError):
     """WebDriverAgent took the request and said nothing in time."""
+
+
+def retried(request: Callable[[], T]) -> T:
+    """For a request that is harmless to repeat, when its reply was lost or garbled."""
+    for _ in range(_READ_TRIES - 1):
+        try:
+            return request()
+        except (RefusedError, UnansweredError):
+            raise
+        except DriverError:
+            continue
+    return request()
 
 
 def usbmux_url(udid: str) -> str:
@@ -67,7 +83,8 @@ class Agent:
         payload = None if body is None else json.dumps(body).encode()
         with closing(self._open(seconds)) as connection:
             try:
-                headers = {"Content-Type": "application/json"}
+                # The close also ends a reply whose header was damaged.
+                headers = {"Content-Type": "application/json", "Connection": "close"}
                 connection.request(method, self._prefix + path, payload, headers)
                 with connection.getresponse() as response:
                     reply = json.loads(response.read())

@@ -7,15 +7,16 @@ from contextlib import suppress
 from typing import Any
 
 from pytest_mobsmoke.core.errors import DeviceInUseError, DriverError
+from pytest_mobsmoke.core.interrupts import interruption_deferred
 from pytest_mobsmoke.core.settings import Settings
-from pytest_mobsmoke.devices.ios.agent import Agent, RefusedError, UnansweredError
+from pytest_mobsmoke.devices.ios.agent import Agent, RefusedError, retried
 from pytest_mobsmoke.devices.ledger import Ledger
 from pytest_mobsmoke.screen.ios import SNAPSHOT_DEPTH
 
 REQUEST_SECONDS = 30.0
 _END_SECONDS = 5.0
-_READ_TRIES = 3
 _KEY = "ios.session"
+_OPENING = "opening"  # Recorded in place of an id that has yet to reach us.
 # We wait for the screen ourselves. WebDriverAgent's own waits cost up to 12 s on a spinner.
 _SETTINGS = {
     "waitForIdleTimeout": 0,
@@ -44,7 +45,7 @@ class AgentSession:
     def read(self, path: str, body: object = None, *, seconds: float = 0) -> Any:
         """Sent again when the reply was lost or garbled."""
         method = "GET" if body is None else "POST"
-        return self._retried(lambda: self._request(method, path, body, seconds))
+        return retried(lambda: self._request(method, path, body, seconds))
 
     def act(self, path: str, body: object = None, *, extra_seconds: float = 0) -> Any:
         seconds = self._settings.scaled(REQUEST_SECONDS + extra_seconds)
@@ -57,39 +58,46 @@ class AgentSession:
         """The whole reply."""
         seconds = seconds or self._settings.scaled(REQUEST_SECONDS)
         if method == "GET":
-            return self._retried(lambda: self.agent.send(method, path, seconds=seconds))
+            return retried(lambda: self.agent.send(method, path, seconds=seconds))
         return self.agent.send(method, path, body, seconds=seconds)
 
     def attach(self, forgotten: str = "") -> str:
         """Without a bundle id, so that no app is launched now or ended with the session."""
         with self._attaching:
-            if self.id and self.id != forgotten:
-                return self.id
-            self.id = ""
-            current = self.sessionless("GET", "/status").get("sessionId")
-            if current and current != self._ledger.get(_KEY):
-                raise DeviceInUseError(
-                    f"another tool has a session on WebDriverAgent at {self.agent.url}",
-                    hint="Stop that tool. If it has gone, end its session: "
-                    f"curl -X DELETE {self._curl_url()}/session/{current}",
-                )
-            created = self.sessionless("POST", "/session", {"capabilities": {"alwaysMatch": {}}})
-            if not isinstance(session_id := created.get("sessionId"), str):
-                raise DriverError(f"WebDriverAgent at {self.agent.url} opened no session")
-            self._ledger[_KEY] = session_id
-            path = f"/session/{session_id}/appium/settings"
-            self.sessionless("POST", path, {"settings": _SETTINGS})
-            self.id = session_id
-            return session_id
+            if not self.id or self.id == forgotten:
+                self.id = ""
+                self.id = retried(self._open)
+            return self.id
 
     def end(self) -> None:
         """The ledger keeps a session that could not be ended, for the next holder."""
         self.id = ""
         if self._agent and (ours := self._ledger.get(_KEY)):
             seconds = self._settings.scaled(_END_SECONDS)
-            with suppress(RefusedError):
-                self.sessionless("DELETE", f"/session/{ours}", seconds=seconds)
+            if ours := self._current(seconds) if ours == _OPENING else ours:
+                with suppress(RefusedError):
+                    retried(lambda: self.sessionless("DELETE", f"/session/{ours}", seconds=seconds))
             del self._ledger[_KEY]
+
+    def _current(self, seconds: float = 0) -> Any:
+        return self.sessionless("GET", "/status", seconds=seconds).get("sessionId")
+
+    def _open(self) -> str:
+        current = self._current()
+        if current and self._ledger.get(_KEY) not in (current, _OPENING):
+            raise DeviceInUseError(
+                f"another tool has a session on WebDriverAgent at {self.agent.url}",
+                hint="Stop that tool. If it has gone, end its session: "
+                f"curl -X DELETE {self._curl_url()}/session/{current}",
+            )
+        with interruption_deferred():
+            self._ledger[_KEY] = _OPENING
+            created = self.sessionless("POST", "/session", {"capabilities": {"alwaysMatch": {}}})
+            if not isinstance(session_id := created.get("sessionId"), str):
+                raise DriverError(f"WebDriverAgent at {self.agent.url} opened no session")
+            self._ledger[_KEY] = session_id
+        self.sessionless("POST", f"/session/{session_id}/appium/settings", {"settings": _SETTINGS})
+        return session_id
 
     def _curl_url(self) -> str:
         return "http://PHONE_ADDRESS:8100" if self.agent.udid else self.agent.url
@@ -109,14 +117,3 @@ class AgentSession:
                 raise
         # The session is checked before anything is done, so this repeats no action.
         return send(self.attach(forgotten=session_id))
-
-    @staticmethod
-    def _retried(request: Any) -> Any:
-        for _ in range(_READ_TRIES - 1):
-            try:
-                return request()
-            except (RefusedError, UnansweredError):
-                raise
-            except DriverError:
-                continue
-        return request()

@@ -63,7 +63,7 @@ def _phones(settings: Settings) -> list[Device]:
 
 
 def _behind_url(entry: str, known: dict[str, Device], settings: Settings) -> Device:
-    from pytest_mobsmoke.devices.ios.agent import Agent
+    from pytest_mobsmoke.devices.ios.agent import Agent, retried
     from pytest_mobsmoke.devices.ios.runner import simulator_behind
 
     udid, _, url = entry.partition("=") if "=" in entry.partition("://")[0] else ("", "", entry)
@@ -76,8 +76,9 @@ def _behind_url(entry: str, known: dict[str, Device], settings: Settings) -> Dev
     device = Device(udid, udid, "ios", "device" if agent.udid else "simulator", wda_url=agent.url)
     seconds = settings.scaled(_ASK_SECONDS)
     try:
-        info = agent.send("GET", "/wda/device/info", seconds=seconds)["value"]
-        version = agent.send("GET", "/status", seconds=seconds)["value"]["os"]["version"]
+        info = retried(lambda: agent.send("GET", "/wda/device/info", seconds=seconds))["value"]
+        status = retried(lambda: agent.send("GET", "/status", seconds=seconds))["value"]
+        version = status["os"]["version"]
         if not info["isSimulator"]:
             return replace(device, kind="device", os_version=version)
         return replace(device, name=simulators.stable_name(info["name"]), os_version=version)

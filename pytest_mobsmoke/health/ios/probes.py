@@ -28,6 +28,7 @@ FREEZE_SECONDS = 5.0
 _START_SECONDS = 20.0  # What iOS's own watchdog allows a launch.
 _REPORT_SECONDS = 8.0  # A real report was written 5 s after its crash.
 _STALL_SECONDS = 75.0  # XCTest can wait a minute for a frozen app, and nothing else runs meanwhile.
+_PROMPT_SECONDS = 0.5
 _PAUSE = 0.05
 
 
@@ -94,12 +95,15 @@ class CrashProbe(Probe):
             patience = max(patience, starting)
         app, pid = process.app, process.pid
         if not self._answers(patience):
+            prompt = Deadline(min(patience, _PROMPT_SECONDS))
             # This raises if it is WebDriverAgent itself that hangs.
             if process not in self._look([app]):
                 return []
-            self._frozen.add(pid)
-            message = f"the main thread of {app} did not answer for {patience:.3g} s"
-            return [Event("anr", message, app=app, pid=pid)]
+            # A frozen app holds up the requests that follow, too. A lost reply does not.
+            if not self._answers(prompt.remaining):
+                self._frozen.add(pid)
+                message = f"the main thread of {app} did not answer for {patience:.3g} s"
+                return [Event("anr", message, app=app, pid=pid)]
         if error := self._script_error():
             return [Event("script_error", one_line(error)[:300], app=app, pid=pid, trace=error)]
         return []
