@@ -6,6 +6,7 @@ import socket
 import threading
 
 from pytest_mobsmoke.core.errors import DriverError, UnsupportedError
+from pytest_mobsmoke.core.interrupts import interruption_deferred
 from pytest_mobsmoke.devices.android.adb import expect_okay, read_block
 from pytest_mobsmoke.devices.android.link import Link, retry_read
 from pytest_mobsmoke.devices.android.wire import Wire
@@ -64,6 +65,7 @@ class Tunnels:
                         self._change(direction, f"killforward:{listening}")
                     del self._ledger[key]
 
+    @interruption_deferred()  # Or it could land after we have looked for it at the release.
     def _add(self, direction: str, listening: int, target: int) -> None:
         self._ledger[f"android.{direction}.{listening}"] = target
         self._change(direction, f"forward:norebind:tcp:{listening};tcp:{target}")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.core.interrupts import interruption_deferred
 from pytest_mobsmoke.script.grammar import Flag
 from pytest_mobsmoke.script.numbers import to_number
 from pytest_mobsmoke.script.step import Step
@@ -62,7 +63,8 @@ def _change(name: str, values: Sequence[str]) -> Action:
         if not values:
             return Output(session.driver.system.change_setting(name, values))
         save_setting(session.driver, name)
-        with session.sending("move"):
+        # A change that is left on its way could land after the setting has been put back.
+        with session.sending("move"), interruption_deferred():
             return Output(session.driver.system.change_setting(name, values))
 
     return act
