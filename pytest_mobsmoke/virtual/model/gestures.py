@@ -11,6 +11,7 @@ MIN_FLING_SPEED = 50
 MAX_FLING_SPEED = 8000
 _VELOCITY_WINDOW = 0.1
 _RESTED_SECONDS = 0.04
+_SHORTEST_SECONDS = 0.001
 _FRICTION = 778.0
 _DECELERATION = math.log(0.78) / math.log(0.9)
 
@@ -56,10 +57,18 @@ def _release_velocity(path: Path) -> tuple[float, float]:
         resting_since = sample
     if last.seconds - resting_since.seconds >= _RESTED_SECONDS:
         return 0.0, 0.0
-    recent = (sample for sample in path if last.seconds - sample.seconds <= _VELOCITY_WINDOW)
-    start = min(next(recent), path[-2])
-    seconds = max(last.seconds - start.seconds, 0.001)
-    return (last.x - start.x) / seconds, (last.y - start.y) / seconds
+    recent = [sample for sample in path if last.seconds - sample.seconds <= _VELOCITY_WINDOW]
+    start, middle = min(recent[0], path[-2]), recent[len(recent) // 2]
+    velocity = _velocity(start, last)
+    if start.seconds + _SHORTEST_SECONDS < middle.seconds < last.seconds - _SHORTEST_SECONDS:
+        # Android fits a parabola, so a finger that slows to a stop does not fling.
+        velocity += _velocity(middle, last) - _velocity(start, middle)
+    return velocity.real, velocity.imag
+
+
+def _velocity(start: Sample, end: Sample) -> complex:
+    seconds = max(end.seconds - start.seconds, _SHORTEST_SECONDS)
+    return complex(end.x - start.x, end.y - start.y) / seconds
 
 
 def _two_fingers(one: Path, other: Path) -> Gesture:

@@ -99,6 +99,11 @@ def force_stop(call: Call) -> None:
     call.device.force_stop(_package(call), f"from pid {call.pid}")
 
 
+@command("cmd activity get-current-user")
+def current_user(call: Call) -> None:
+    call.print("0")
+
+
 @command("cmd activity kill")
 def kill_in_background(call: Call) -> None:
     phone = call.device.phone

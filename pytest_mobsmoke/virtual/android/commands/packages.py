@@ -19,7 +19,7 @@ PERMISSIONS = {
         "POST_NOTIFICATIONS": "notifications",
     }.items()
 }
-_FEATURES = ("android.hardware.camera", "android.hardware.touchscreen", "android.hardware.wifi")
+_FEATURES = [f"android.hardware.{name}" for name in ("bluetooth", "camera", "touchscreen", "wifi")]
 
 
 def _words(call: Call, count: int = 1) -> list[str]:

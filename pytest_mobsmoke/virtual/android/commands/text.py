@@ -133,6 +133,14 @@ def ls(call: Call) -> None:
         call.print(*(files.children(path) if files.is_folder(path) else [path]))
 
 
+@command("stat")
+def stat(call: Call) -> None:
+    options, paths = call.options("c:")
+    if options.get("-c") != "%s":
+        raise CommandError("stat: a virtual device gives the size only; pass -c %s")
+    call.print(*(str(len(_read(call, path))) for path in paths))
+
+
 @command("rm")
 def rm(call: Call) -> None:
     options, paths = call.options("rf")
@@ -151,7 +159,7 @@ def mkdir(call: Call) -> None:
 
 @command("cp", "mv")
 def copy(call: Call) -> None:
-    source, target = call.arg(0), call.arg(1)
+    source, target = call.options("f")[1]
     with touching(call, target):
         call.device.files.write(target, _read(call, source))
         if call.name == "mv":
