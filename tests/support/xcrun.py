@@ -1,17 +1,14 @@
-"""A stand-in for Xcode's `xcrun`. Each simulator and phone is a lab device."""
+"""The lab's `xcrun` on PATH, listing simulators and phones. Each is a lab device."""
 
 import json
 import os
 import plistlib
-import shlex
 import subprocess
-import sys
 import uuid
 
 import pytest
 
-from tests.support.needs import ROOT
-from tests.support.xcrun_program.records import RUNNER, Records
+from pytest_mobsmoke.virtual.ios.xcrun.records import RUNNER, Records
 
 __all__ = ["RUNNER", "Xcode", "xcode"]
 
@@ -31,12 +28,7 @@ def xcode(lab, tmp_path_factory, monkeypatch):
 class Xcode:
     def __init__(self, folder, lab):
         self.folder, self._lab, self._records = folder, lab, Records(folder)
-        self.program = folder / "bin" / "xcrun"
-        self.program.parent.mkdir()
-        command = [sys.executable, "-P", "-m", "tests.support.xcrun_program", str(folder)]
-        line = shlex.join(["env", f"PYTHONPATH={ROOT}", *command])
-        self.program.write_text(f'#!/bin/sh\nexec {line} "$@"\n')
-        self.program.chmod(0o755)
+        self.program = self._records.write_program()
 
     def add_simulator(
         self, name, device, *, booted=True, runner=True, udid="", version="18.5", device_set=""
@@ -47,23 +39,9 @@ class Xcode:
         self._lab.control(device, "unplug")
         if runner:
             self._lab.control(device, "install", package=RUNNER, name="WebDriverAgentRunner-Runner")
-        self._records.save(
-            {
-                "kind": "simulator",
-                "udid": udid,
-                "name": name,
-                "device": device,
-                "version": version,
-                "set": str(device_set),
-                "state": "Booted" if booted else "Shutdown",
-                "pushes": [],
-                "status_bar": [],
-                "defaults": {},
-                "notifications": [],
-                "notify_states": {},
-                "keychain_resets": 0,
-                "content_size": "large",
-            }
+        state = "Booted" if booted else "Shutdown"
+        self._records.add_simulator(
+            udid, device, name=name, version=version, set=str(device_set), state=state
         )
         return udid
 
@@ -73,15 +51,8 @@ class Xcode:
         """devicectl lists it. Its WebDriverAgent runs at the `url` of the lab's `system` action."""
         udid = udid or f"00008110-{uuid.uuid4().hex[:16].upper()}"
         self._lab.control(device, "state", state="locked" if locked else "device")
-        self._records.save(
-            {
-                "kind": "phone",
-                "udid": udid,
-                "device": device,
-                "paired": paired,
-                "developer_mode": developer_mode,
-                "reachable": reachable,
-            }
+        self._records.add_phone(
+            udid, device, paired=paired, developer_mode=developer_mode, reachable=reachable
         )
         return udid
 

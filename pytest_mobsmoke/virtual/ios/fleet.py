@@ -5,12 +5,16 @@ from __future__ import annotations
 import ipaddress
 import secrets
 import socket
+import sys
+from functools import partial
 from typing import TYPE_CHECKING
 
 # Importing registers the actions and routes.
 from pytest_mobsmoke.virtual.ios import actions  # noqa: F401
 from pytest_mobsmoke.virtual.ios.device import REPORTS_FOLDER, IosDevice
 from pytest_mobsmoke.virtual.ios.routes import apps, inputs, queries, screen, system  # noqa: F401
+from pytest_mobsmoke.virtual.ios.xcrun.records import Records
+from pytest_mobsmoke.virtual.lab import ADDRESS_VARIABLE
 from pytest_mobsmoke.virtual.wire.link import LOOPBACK
 
 if TYPE_CHECKING:
@@ -19,6 +23,13 @@ if TYPE_CHECKING:
 # Clear of 127.0.x.x, where the machine's own services listen.
 _FIRST_ADDRESS = ipaddress.IPv4Address("127.1.0.0")
 _ADDRESSES = 254 * 2**16
+# MOBSMOKE_WDA names the devices, so discovery is answered without starting Python.
+_LIST_NOTHING = """\
+case "$1 $2" in
+"simctl list") echo '{"devices": {}}'; exit ;;
+"devicectl list") exit 1 ;;
+esac
+"""
 
 
 def start_ios(lab: LabHost) -> None:
@@ -35,8 +46,21 @@ def start_ios(lab: LabHost) -> None:
     lab.env |= {
         "MOBSMOKE_WDA": ",".join(urls),
         "MOBSMOKE_IOS_CRASH_REPORTS": str(lab.folder / REPORTS_FOLDER),
-        "MOBSMOKE_XCRUN": "off",
+        "MOBSMOKE_XCRUN": _offer_xcrun(lab) if urls and sys.platform != "win32" else "off",
+        "USBMUXD_SOCKET_ADDRESS": f"UNIX:{lab.folder / 'no-usbmuxd'}",
     }
+
+
+def _offer_xcrun(lab: LabHost) -> str:
+    records = Records(lab.folder / "xcode")
+    address = f"export {ADDRESS_VARIABLE}={lab.env[ADDRESS_VARIABLE]}\n"
+    program = records.write_program(_LIST_NOTHING + address)
+    for device in lab.devices.values():
+        if isinstance(device, IosDevice):
+            add = records.add_simulator if device.simulator else records.add_phone
+            add(device.id, device.id)
+            device.on_reset.append(partial(add, device.id, device.id))
+    return str(program)
 
 
 def own_address() -> str:

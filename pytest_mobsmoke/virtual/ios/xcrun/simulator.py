@@ -9,9 +9,10 @@ import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from pytest_mobsmoke.virtual.lab import LabError
-from tests.support.xcrun_program.records import RUNNER, ToolError, read_app
+from pytest_mobsmoke.virtual.ios.xcrun.records import RUNNER, Record, Records, ToolError, read_app
+from pytest_mobsmoke.virtual.lab import Lab, LabError
 
 _SERVICES = (
     *("calendar", "contacts-limited", "contacts", "location", "location-always", "photos-add"),
@@ -25,36 +26,36 @@ _SIZES = (
 _EMPTY_MP4 = b"\0\0\0\x14ftypqt  \0\0\0\0qt  \0\0\0\x08moov"
 
 
-def failure(domain, code, text):
+def failure(domain: str, code: int, text: str) -> ToolError:
     head = f"An error was encountered processing the command (domain={domain}, code={code}):"
     return ToolError(f"{head}\n{text}", code % 256)
 
 
-def wrong_state(verb, state):
+def wrong_state(verb: str, state: str) -> ToolError:
     domain = "com.apple.CoreSimulator.SimError"
     return failure(domain, 405, f"Unable to {verb} in current state: {state}")
 
 
-def _missing_file():
+def _missing_file() -> ToolError:
     text = "The operation couldn’t be completed. No such file or directory"
     return failure("NSPOSIXErrorDomain", 2, text)
 
 
-def _invalid(text):
+def _invalid(text: str) -> ToolError:
     return failure("NSPOSIXErrorDomain", 22, text)
 
 
 class Simulator:
-    def __init__(self, record, records, lab, options):
+    def __init__(self, record: Record, records: Records, lab: Lab, options: list[str]) -> None:
         self._record, self._records, self._options = record, records, options
         self._control = partial(lab.control, record["device"])
 
-    def do_boot(self):
+    def do_boot(self) -> None:
         if self._record["state"] != "Shutdown":
             raise wrong_state("boot device", self._record["state"])
         self._record["state"] = "Booted"
 
-    def do_bootstatus(self, *flags):
+    def do_bootstatus(self, *flags: str) -> None:
         record = self._record
         print(f"Monitoring boot status for {record['name']} ({record['udid']}).")
         if "-b" in flags:
@@ -63,13 +64,13 @@ class Simulator:
             raise wrong_state("monitor boot status", record["state"])
         print("Device already booted, nothing to do.")
 
-    def do_shutdown(self):
+    def do_shutdown(self) -> None:
         if self._record["state"] == "Shutdown":
             raise wrong_state("shutdown device", "Shutdown")
         self._control("unplug")
         self._record["state"] = "Shutdown"
 
-    def do_install(self, path):
+    def do_install(self, path: str) -> None:
         if not Path(path).exists():
             raise _missing_file()
         if not (app := read_app(path)):
@@ -79,11 +80,11 @@ class Simulator:
         self._end(app["package"])
         self._control("install", **app)
 
-    def do_uninstall(self, bundle):
+    def do_uninstall(self, bundle: str) -> None:
         self._end(bundle)
         self._control("uninstall", package=bundle)
 
-    def do_listapps(self):
+    def do_listapps(self) -> None:
         print("{")
         for bundle, name in self._control("system")["apps"].items():
             print(f"    {_quoted(bundle)} =     {{")
@@ -96,7 +97,7 @@ class Simulator:
             print(f"        Path = {_quoted(self._bundle_path(bundle, name))};\n    }};")
         print("}")
 
-    def do_get_app_container(self, bundle, container="app"):
+    def do_get_app_container(self, bundle: str, container: str = "app") -> None:
         name = self._control("system")["apps"].get(bundle)
         if name is None:
             raise _missing_file()
@@ -107,7 +108,7 @@ class Simulator:
         else:
             print(self._control("container", package=bundle))
 
-    def do_launch(self, bundle, *arguments):
+    def do_launch(self, bundle: str, *arguments: str) -> None:
         if bundle not in self._control("system")["apps"]:
             text = f"Simulator device failed to launch {bundle}."
             raise failure("FBSOpenApplicationServiceErrorDomain", 4, text)
@@ -119,34 +120,34 @@ class Simulator:
             pid = self._control("launch", package=bundle, arguments=arguments)
         print(f"{bundle}: {pid}")
 
-    def _start_runner(self):
+    def _start_runner(self) -> Any:
         """Without USE_PORT it takes any free port: the real one's 8100 would clash across tests."""
         port = int(os.environ.get("SIMCTL_CHILD_USE_PORT", 0))
         with suppress(LabError):
             return self._control("start_agent", address="127.0.0.1", port=port)["pid"]
         return os.getpid()  # The launch succeeds even if the runner then finds its port taken.
 
-    def do_terminate(self, bundle):
+    def do_terminate(self, bundle: str) -> None:
         if bundle not in self._running():
             text = f"Simulator device failed to terminate {bundle}.\nfound nothing to terminate"
             raise failure("NSPOSIXErrorDomain", 3, text)
         self._end(bundle)
 
-    def do_openurl(self, url):
+    def do_openurl(self, url: str) -> None:
         try:
             self._control("launch", url=url)
         except LabError:
             text = f"Simulator device failed to open {url}."
             raise failure("NSOSStatusErrorDomain", -10814, text) from None
 
-    def do_privacy(self, action, service, bundle):
+    def do_privacy(self, action: str, service: str, bundle: str) -> None:
         if action not in ("grant", "revoke", "reset") or service not in ("all", *_SERVICES):
             raise failure("NSPOSIXErrorDomain", 1, "Failed to set access\nOperation not permitted")
         names = _SERVICES if service == "all" else [service]
         with suppress(LabError):  # It takes any bundle id, installed or not.
             self._control("permit", names=names, granted=action == "grant", package=bundle)
 
-    def do_push(self, bundle, source):
+    def do_push(self, bundle: str, source: str) -> None:
         try:
             payload = json.loads(sys.stdin.read() if source == "-" else Path(source).read_text())
         except (OSError, ValueError):
@@ -156,12 +157,12 @@ class Simulator:
         self._record["pushes"].append([bundle, payload])
         print(f"Notification sent to '{bundle}'")
 
-    def do_ui(self, option, value=None):
-        if (option, value) == ("appearance", None):
+    def do_ui(self, option: str, value: str = "") -> None:
+        if (option, value) == ("appearance", ""):
             print("dark" if self._control("app")["switches"].get("dark") else "light")
         elif option == "appearance" and value in ("dark", "light"):
             self._control("configure", dark=value == "dark")
-        elif (option, value) == ("content_size", None):
+        elif (option, value) == ("content_size", ""):
             print(self._record["content_size"])
         elif option == "content_size" and value in _SIZES:
             self._record["content_size"] = value
@@ -169,7 +170,7 @@ class Simulator:
         else:
             raise _invalid(f"Invalid argument: {option} {value}")
 
-    def do_location(self, action, place=""):
+    def do_location(self, action: str, place: str = "") -> None:
         if action == "clear":
             self._control("configure", location=[])
         elif action == "set" and re.fullmatch(r"-?[\d.]+,-?[\d.]+", place):
@@ -177,22 +178,22 @@ class Simulator:
         else:
             raise _invalid(f"Invalid latitude,longitude pair: {place}")
 
-    def do_pbcopy(self):
+    def do_pbcopy(self) -> None:
         self._control("configure", clipboard=sys.stdin.read())
 
-    def do_pbpaste(self):
+    def do_pbpaste(self) -> None:
         print(self._control("app")["clipboard"], end="")
 
-    def do_status_bar(self, action, *overrides):
+    def do_status_bar(self, action: str, *overrides: str) -> None:
         kept = self._record["status_bar"] if action == "override" else []
         self._record["status_bar"] = [*kept, *overrides]
 
-    def do_keychain(self, action):
+    def do_keychain(self, action: str) -> None:
         if action != "reset":
             raise _invalid(f"Unknown action: {action}")
         self._record["keychain_resets"] += 1
 
-    def do_io(self, operation, *words):
+    def do_io(self, operation: str, *words: str) -> None:
         """Only `recordVideo`, which writes its file on SIGINT and on no other signal."""
         if operation != "recordVideo":
             raise _invalid(f"Unknown io operation: {operation}")
@@ -205,7 +206,7 @@ class Simulator:
         Path(words[-1]).write_bytes(_EMPTY_MP4)
         self._records.save(self._record)
 
-    def do_spawn(self, program, *words):
+    def do_spawn(self, program: str, *words: str) -> None:
         match program, *words:
             case "launchctl", "list":
                 print("PID\tStatus\tLabel\n-\t0\tcom.apple.progressd")
@@ -222,7 +223,7 @@ class Simulator:
             case _:
                 raise _missing_file()
 
-    def _show_log(self, options):
+    def _show_log(self, options: dict[str, str]) -> None:
         wanted = re.search(r'CONTAINS "(.*)"', options.get("--predicate", ""))
         since = time.time() - float(options.get("--last", "inf").removesuffix("s"))
         print("Timestamp               Ty Process[PID:TID]")
@@ -232,7 +233,7 @@ class Simulator:
                 when = time.strftime("%Y-%m-%d %H:%M:%S.000", time.gmtime(line["time"]))
                 print(f"{when} E  {line['name']}[{line['pid']}:1a2b] {line['message']}")
 
-    def _notify(self, words):
+    def _notify(self, words: list[str]) -> None:
         states = self._record["notify_states"]
         while words:
             flag, name, *words = words
@@ -243,22 +244,22 @@ class Simulator:
             else:
                 self._record["notifications"].append(name)
 
-    def _running(self):
+    def _running(self) -> Any:
         system = self._control("system")
         return system["processes"] | ({RUNNER: system["agent"]["pid"]} if system["agent"] else {})
 
-    def _end(self, bundle):
+    def _end(self, bundle: str) -> None:
         if bundle == RUNNER:
             self._control("kill_agent")
         else:
             self._control("terminate", package=bundle)
 
-    def _bundle_path(self, bundle, name):
+    def _bundle_path(self, bundle: str, name: str) -> str:
         data = self._records.folder / "Devices" / self._record["udid"] / "data"
         return str(data / "Containers/Bundle/Application" / bundle / f"{name}.app")
 
 
-def _quoted(text):
+def _quoted(text: str) -> str:
     """As an OpenStep property list has it."""
     if re.fullmatch(r"[A-Za-z0-9]+", text):
         return text

@@ -5,21 +5,22 @@ import uuid
 from functools import partial
 from pathlib import Path
 
-from tests.support.xcrun_program.records import ToolError, read_app
+from pytest_mobsmoke.virtual.ios.xcrun.records import Record, Records, ToolError, read_app
+from pytest_mobsmoke.virtual.lab import Lab
 
 _DOMAIN = "com.apple.dt.CoreDeviceError"
 
 
 class FailureError(ToolError):
-    def __init__(self, code, description, underlying=None):
+    def __init__(self, code: int, description: str, underlying: Record | None = None) -> None:
         super().__init__(f"ERROR: {description} ({_DOMAIN} error {code}.)")
-        details = {"NSLocalizedDescription": {"string": description}}
+        details: Record = {"NSLocalizedDescription": {"string": description}}
         if underlying:
             details["NSUnderlyingError"] = {"error": underlying}
         self.document = {"code": code, "domain": _DOMAIN, "userInfo": details}
 
 
-def run(records, lab, words):
+def run(records: Records, lab: Lab, words: list[str]) -> None:
     info = {"arguments": ["devicectl", *words], "jsonVersion": 2, "version": "443.24"}
     words = list(words)
     output, wanted = _take(words, "--json-output"), _take(words, "--device")
@@ -35,15 +36,15 @@ def run(records, lab, words):
             Path(output).write_text(json.dumps(answer, indent=2))
 
 
-def _take(words, option):
+def _take(words: list[str], option: str) -> str:
     if option not in words:
-        return None
+        return ""
     position = words.index(option)
     del words[position]
     return words.pop(position)
 
 
-def _result(phones, lab, words, wanted):
+def _result(phones: list[Record], lab: Lab, words: list[str], wanted: str) -> Record:
     if words == ["list", "devices"]:
         return {"devices": [_entry(phone) for phone in phones]}
     if words[:1] != ["device"] or not wanted:
@@ -79,7 +80,7 @@ def _result(phones, lab, words, wanted):
     raise ToolError(f"Error: Unexpected arguments: {' '.join(words)}", 64)
 
 
-def _entry(phone):
+def _entry(phone: Record) -> Record:
     return {
         "connectionProperties": {
             "pairingState": "paired" if phone["paired"] else "unpaired",

@@ -1,14 +1,16 @@
+"""Called with the folder of its records, and then the words given to `xcrun`."""
+
 import os
 import re
 import sys
 from pathlib import Path
 
+from pytest_mobsmoke.virtual.ios.xcrun import devicectl, simctl
+from pytest_mobsmoke.virtual.ios.xcrun.records import Records, ToolError
 from pytest_mobsmoke.virtual.lab import Lab
-from tests.support.xcrun_program import devicectl, simctl
-from tests.support.xcrun_program.records import Records, ToolError
 
 
-def main(records, words):
+def main(records: Records, words: list[str]) -> None:
     records.append("calls", words)
     for pattern, message, status in records.read("failures"):
         if re.search(pattern, " ".join(words)):

@@ -4,14 +4,15 @@ import inspect
 import json
 from pathlib import Path
 
-from tests.support.xcrun_program.records import ToolError
-from tests.support.xcrun_program.simulator import Simulator, wrong_state
+from pytest_mobsmoke.virtual.ios.xcrun.records import Record, Records, ToolError
+from pytest_mobsmoke.virtual.ios.xcrun.simulator import Simulator, wrong_state
+from pytest_mobsmoke.virtual.lab import Lab
 
 _RUNTIME = "com.apple.CoreSimulator.SimRuntime"
 _WORK_WHEN_SHUT_DOWN = ("boot", "bootstatus", "shutdown")
 
 
-def run(records, lab, words):
+def run(records: Records, lab: Lab, words: list[str]) -> None:
     device_set = ""
     if words[:1] == ["--set"]:
         _, device_set, *words = words
@@ -42,21 +43,21 @@ def run(records, lab, words):
         records.save(record)
 
 
-def _find(known, wanted):
+def _find(known: list[Record], wanted: str) -> Record:
     for record in known:
         if wanted in (record["udid"], record["name"], record["state"].lower()):
             return record
     raise ToolError(f"Invalid device: {wanted}", 148)
 
 
-def _list(known, records, *, as_json):
+def _list(known: list[Record], records: Records, *, as_json: bool) -> None:
     if not as_json:
         print("== Devices ==")
         for each in known:
             print(f"-- iOS {each['version']} --")
             print(f"    {each['name']} ({each['udid']}) ({each['state']}) ")
         return
-    runtimes = {f"{_RUNTIME}.watchOS-11-5": []}
+    runtimes: dict[str, list[Record]] = {f"{_RUNTIME}.watchOS-11-5": []}
     for each in known:
         runtimes.setdefault(f"{_RUNTIME}.iOS-{each['version'].replace('.', '-')}", []).append(
             {
