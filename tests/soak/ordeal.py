@@ -11,6 +11,7 @@ import psutil
 
 from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.leases.store import Store
+from tests.soak.disks import small_disk
 from tests.soak.plans import PLANTS, STALL_SECONDS
 from tests.support.labs import eventually, taps
 
@@ -30,10 +31,18 @@ class Ordeal:
         self.victim = plan.devices[0]
 
     def run(self):
+        details = self.plan.details
+        if not (name := details.get("folder")):
+            return self._run(details)
+        folder = Store().folder if name == "state" else self.project.path / name
+        with small_disk(folder) as mounted:
+            return self._run({**details, "mount": mounted and str(folder)})
+
+    def _run(self, details):
         lab, plan = self.lab, self.plan
         self._prepare()
         settings = self._settings()
-        lab.control(self.victim, "ambush", step=plan.step, mishap=plan.mishap, details=plan.details)
+        lab.control(self.victim, "ambush", step=plan.step, mishap=plan.mishap, details=details)
         process = self._start()
         try:
             lab.control(self.victim, "name_run", pid=process.pid)
@@ -61,6 +70,7 @@ class Ordeal:
             settings appearance dark
             click 'label="Add one"'
             wait text "Count: 1"
+            {"screenshot" * (self.plan.mishap == "full_disk")}
             """,
             b=f"""\
             open com.example.shop shop://faults --relaunch
@@ -79,7 +89,7 @@ class Ordeal:
             f"--mob-platform={self.plan.platform}",
             f"--mob-devices={','.join(self.plan.devices)}",
             "--mob-timeout-scale=0.5",
-            *(args or ["--mob-counters=8765/health", "--mob-junit=junit.xml"]),
+            *(args or ["--mob-counters=8765/health", "--mob-junit=reports/junit.xml"]),
             start_new_session=True,
             # A shell that starts the tests in the background makes them ignore this signal.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),

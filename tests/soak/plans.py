@@ -15,7 +15,7 @@ PLANTS = {
     "Exit": {"died"},
     "Lose store": {"counter"},
 }
-STEPS = {"android": 39, "ios": 44}  # About as many as a run takes.
+STEPS = {"android": 39, "ios": 48}  # About as many as a run takes.
 STALL_SECONDS = 16  # Longer than the deadline of most requests.
 
 
@@ -58,12 +58,18 @@ def _mishap(chance, platform):
         "group": chance.random() < 0.5,
         "hold": chance.choice([0, 0.05]),
     }
+    # With no folder, or no right to mount one, a limit on the size of files stands in.
+    disk = {
+        "folder": chance.choice([None, "mobsmoke-results", "reports", "state"]),
+        "inodes": chance.random() < 0.5,
+        "bytes": chance.choice([16, 200, 3000]),
+    }
     weighted = [
         (30, how, reply),
         (4, "delay", {**reply, "seconds": 0.5}),
         (1, "delay", {**reply, "seconds": STALL_SECONDS}),
         (20, "signal", signalling),
-        (7 * (sys.platform == "linux"), "full_disk", {"bytes": chance.choice([16, 200, 3000])}),
+        (10 * (sys.platform == "linux"), "full_disk", disk),
         (6, "clock_jump", {"seconds": chance.choice([-86400, -60, -3, -1, 3, 3600])}),
     ]
     if platform == "android":

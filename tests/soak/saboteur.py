@@ -9,12 +9,14 @@ import os
 import re
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import psutil
 
 from pytest_mobsmoke.virtual import control
 from pytest_mobsmoke.virtual.control import action
 from pytest_mobsmoke.virtual.wire.traffic import MISHAPS
+from tests.soak.disks import fill
 
 _ambushes = {}
 
@@ -78,6 +80,8 @@ async def _strike(lab, device, planned):
     elif mishap == "signal":
         (os.killpg if details["group"] else os.kill)(await planned.pid, details["number"])
         await asyncio.sleep(details["hold"])
+    elif mishap == "full_disk" and details.get("mount"):
+        fill(Path(details["mount"]), inodes=details["inodes"])
     elif mishap == "full_disk":
         run = psutil.Process(await planned.pid)
         for process in (run, *run.children(recursive=True)):
