@@ -77,6 +77,7 @@ class CountersProbe(Probe):
             try:
                 document = self._fetch(moment.deadline)
                 self._has_answered = True
+                self._check_source(document)
                 return Reading(counters=self._pick(document), process=str(self._pid))
             except (_BadReplyError, DriverError):
                 failures += 1
@@ -142,6 +143,13 @@ class CountersProbe(Probe):
         except (HTTPException, ValueError, RecursionError) as error:
             reason = one_line(str(error))[:200]
             raise _BadReplyError(f"{where} is not JSON over HTTP: {reason}") from None
+
+    def _check_source(self, document: Any) -> None:
+        if self._driver.device.platform == "ios" and self._pid:
+            from pytest_mobsmoke.health.ios.counter_source import doubt_about
+
+            if doubt := doubt_about(document, self._driver, self._port, self._pid):
+                raise _BadReplyError(f"the counters may be another app's: {doubt}")
 
     def _pick(self, document: Any) -> dict[str, float]:
         numbers = dict(_numbers(document))

@@ -27,7 +27,7 @@ def _judge_event(event: Event, span: Span) -> Event | None:
         return None
     if (span.between_tests or span.stops_expected) and event.maybe_requested:
         return None
-    if span.left_app:
+    if span.left_app and event.could_leave:
         return replace(event, severity="note", message=f"{event.message}, after back or home")
     if not event.foreground:
         return replace(event, severity="warning")

@@ -24,6 +24,7 @@ class Event:
     foreground: bool = True
     # It may have been stopped from outside, as users' fixtures do between tests.
     maybe_requested: bool = False
+    could_leave: bool = True  # False where `back` never leads out of an app, as on iOS.
 
 
 @dataclass(frozen=True, slots=True)

@@ -72,6 +72,9 @@ class VirtualDevice:
     async def end_capture(self) -> None:
         await self.phone.delays.spend("capture", 0.5)
 
+    def counters_of(self, process: Process) -> dict[str, object]:
+        return {"stores": process.stores}
+
     def _follow_shop(self, event: Event) -> None:
         if event.process.app.package != shop.PACKAGE:
             return
@@ -87,6 +90,6 @@ class VirtualDevice:
             await self.traffic.receive(link, "counters", f"{request.method} {request.path}")
             if request.path != "/health":
                 return Response(b"Not Found", 404)
-            return Response.of_json({"stores": process.stores})
+            return Response.of_json(self.counters_of(process))
 
         await serve_http(link, answer)

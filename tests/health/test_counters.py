@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.core.errors import InvalidArgsError, ProbeSetupError
 from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.health.counters import (
     MAX_DOCUMENT_BYTES,
     check_counter_settings,
@@ -45,11 +46,11 @@ def server():
 
 
 class App:
-    """A running app that gives these replies in turn, then the last again, and the probe that reads it."""
+    """A running app that gives these replies in turn, then the last again, and its probe."""
 
     def __init__(self, server, *replies, rules=("stores.*.lost",), scale=10.0):
         server.replies = list(replies)
-        self.driver = HostDriver()
+        self.driver = HostDriver(Device("emulator-5554", "Pixel", "android", "emulator"))
         self.driver.running = 100
         address = f"{server.server_address[1]}/health"
         settings = Settings(counters=address, counter_rules=rules, timeout_scale=scale)

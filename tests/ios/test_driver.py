@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from pytest_mobsmoke.core.errors import (
+    AppNotInstalledError,
     DeviceBlockedError,
     DeviceInUseError,
     DeviceLostError,
@@ -198,3 +199,61 @@ def test_a_tree_deeper_than_the_snapshot_limit_is_flagged(driver, depth, cut):
     driver.apps.launch(SHOP, url=f"shop://nodes?count=1&depth={depth}")
     screen = driver.capture()
     assert (screen.partial, not screen.find_all(label="Target")) == (cut, cut)
+
+
+@pytest.mark.parametrize("device", [IOS, IPHONE])
+def test_a_missing_app_is_named_though_its_launch_was_answered_with_success(start_driver, device):
+    driver = start_driver(lab_device(device))
+    with pytest.raises(AppNotInstalledError, match="--mob-install"):
+        driver.apps.launch("com.example.typo")
+    assert driver.processes.take_ended() == []
+
+
+def test_a_phone_that_locks_during_a_run_is_not_a_dead_app(lab, start_driver):
+    phone = start_driver(lab_device(IPHONE))
+    lab.control(IPHONE, "state", state="locked")
+    with pytest.raises(DeviceBlockedError, match="is locked"):
+        phone.apps.launch(SHOP)
+    assert phone.processes.take_ended() == []
+
+
+def test_an_app_that_comes_up_after_its_url_was_answered_has_not_died(lab, start_driver):
+    driver = start_driver(timeout_scale=10)
+    lab.control(IOS, "strain", handover=0.5)
+    driver.apps.launch(SHOP, url="shop://faults")
+    assert (driver.apps.foreground(), driver.processes.take_ended()) == (SHOP, [])
+
+
+def test_a_url_is_not_credited_to_the_app_that_was_still_in_front(lab, start_driver):
+    driver = start_driver(timeout_scale=10)
+    driver.apps.launch("com.apple.Preferences")
+    lab.control(IOS, "strain", handover=0.5)
+    assert driver.apps.open_url("shop://faults", active_app=None) == SHOP
+
+
+def test_the_app_stays_in_front_beside_a_picker_and_when_the_list_cannot_name_it(lab, driver):
+    driver.apps.launch(SHOP)
+    lab.control(IOS, "companions", bundles=["com.apple.DocumentManagerUICore.Service"])
+    assert driver.apps.foreground() == SHOP
+    lab.control(IOS, "strain", unnamed=True)
+    assert driver.apps.foreground() == SHOP
+
+
+def test_the_right_landscape_is_put_back(lab, driver):
+    driver.system.change_setting("orientation", ["landscape-right"])
+    save_setting(driver, "orientation")
+    assert driver.system.change_setting("orientation", ["portrait"]) == "orientation: portrait"
+    assert restore_settings(driver) == []
+    assert lab.control(IOS, "app")["rotation"] == 3
+
+
+def test_an_agent_that_never_answers_a_tap_gets_it_once(lab, start_driver):
+    driver = start_driver(timeout_scale=0.1)
+    driver.apps.launch(SHOP, url="shop://faults")
+    point = driver.capture().find(label="Harmless").rect.centre
+    lab.control(IOS, "hang_agent")
+    with pytest.raises(DriverError, match="did not answer POST /wda/tap"):
+        driver.tap(point)
+    lab.control(IOS, "hang_agent", hung=False)
+    driver.capture()
+    assert len([each for each in lab.control(IOS, "requests") if "/wda/tap" in each["text"]]) == 1

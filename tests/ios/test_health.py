@@ -5,13 +5,14 @@ from pathlib import Path
 import pytest
 
 from pytest_mobsmoke.core.deadline import Deadline
-from pytest_mobsmoke.core.errors import DeviceLostError
+from pytest_mobsmoke.core.errors import DeviceLostError, DriverError
 from pytest_mobsmoke.health.ios.probes import ios_probes
-from pytest_mobsmoke.health.probe import Moment
+from pytest_mobsmoke.health.judge import judge_events
+from pytest_mobsmoke.health.probe import Moment, Span
 from tests.ios.drivers import IOS, IPHONE, lab_device, lab_settings, tap
 from tests.ios.reports import report
 from tests.support.labs import SHOP, eventually
-from tests.support.runs import WELCOME, tapping
+from tests.support.runs import MISSING, WELCOME, tapping
 
 LAB_SPEC = "ios=2,iphones=1"
 
@@ -152,3 +153,68 @@ def test_a_freeze_that_stalls_the_agent_past_our_timeout_is_still_the_apps(lab, 
     run = project.run(f"--mob-devices={IOS}", "--mob-timeout-scale=0.1")
     assert run.failures("a_freeze") == ["anr"]
     assert list(run.outcomes.values()) == ["failed", "passed"]
+
+
+def test_a_tree_that_is_slow_to_read_is_no_freeze(lab, driver):
+    read = reader(driver, scale=0.2)
+    driver.apps.launch(SHOP, url="shop://nodes?count=200")
+    size = len(driver.capture().nodes)
+    lab.control(IOS, "strain", per_element=1.8 / size)
+    assert kinds(read()) == []
+    assert driver.session.read("/appium/settings")["snapshotMaxDepth"] == 62
+
+
+def test_a_freeze_check_that_breaks_off_leaves_the_tree_whole(lab, driver):
+    read = reader(driver)
+    driver.apps.launch(SHOP)
+    lab.control(IOS, "fault", how="drop", match="/window/size", times=3)
+    with pytest.raises(DriverError):
+        read()
+    assert driver.capture().find(label="Welcome")
+
+
+def test_an_end_that_was_seen_long_ago_awaits_no_report(lab, driver, monkeypatch):
+    read = reader(driver, scale=1000)
+    driver.apps.launch(SHOP)
+    lab.control(IOS, "crash", how="exit")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(time, "monotonic", lambda now=time.monotonic: now() - 6001)
+        assert driver.apps.pid(SHOP) is None
+    assert kinds(read()) == ["died"]
+
+
+@pytest.mark.parametrize(("key", "severity"), [("back", "failure"), ("home", "note")])
+def test_a_death_on_a_phone_is_excused_after_home_but_not_after_back(
+    lab, start_driver, key, severity
+):
+    phone = start_driver(lab_device(IPHONE))
+    read = reader(phone)
+    phone.apps.launch(SHOP)
+    phone.press_key(key)
+    lab.control(IPHONE, "crash")
+    (death,) = judge_events(read().events, Span(left_app=True))
+    assert (death.kind, death.severity) == ("died", severity)
+
+
+def test_the_lab_clears_data_grants_and_finds_names_and_a_phone_misses_no_log(lab, project):
+    flow = """\
+open Shop
+settings clear-app-state
+settings permission grant camera
+open Shop shop://about
+wait text camera
+"""
+    project.flows(a_simctl=flow)
+    run = project.run(f"--mob-devices={IOS}", "--mob-reset=data", f"--mob-app={SHOP}")
+    assert list(run.outcomes.values()) == ["passed"], run
+    project.flows(a_simctl=MISSING)
+    run = project.run(f"--mob-devices={IPHONE}")
+    assert list(run.outcomes.values()) == ["failed"]
+    assert "log.txt" not in repr(run) + str(run.results)
+
+
+def test_a_tree_cut_at_the_snapshot_limit_proves_no_absence(project, lab):
+    project.flows(deep=f"open {SHOP} shop://nodes?count=1&depth=80\nis absent label=Target\n")
+    run = project.run(f"--mob-devices={IOS}", "--mob-timeout-scale=0.5")
+    assert list(run.outcomes.values()) == ["failed"]
+    assert "deep" in run.result("deep")["attempts"][-1]["failure"]["message"], run

@@ -19,7 +19,8 @@ from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.devices.ios import simulators
 from pytest_mobsmoke.devices.ios.agent import Agent
 from pytest_mobsmoke.devices.ios.discovery import list_devices
-from pytest_mobsmoke.devices.ios.runner import BUNDLE, running_apps, simulator_behind
+from pytest_mobsmoke.devices.ios.mac_ports import simulator_behind
+from pytest_mobsmoke.devices.ios.runner import BUNDLE, running_apps
 from pytest_mobsmoke.session.restore import restore_settings, save_setting
 from tests.ios.drivers import IOS, IPHONE
 from tests.support.labs import SHOP, eventually

@@ -77,6 +77,11 @@ def test_a_running_app_is_only_activated(iphone):
     assert iphone.control("app")["arguments"] == ["-first"]
 
 
+def test_a_failed_launch_is_answered_with_success(iphone):
+    iphone.client.app_launch("no.such")
+    assert iphone.client.app_state("no.such").value == 1
+
+
 def test_a_health_check_presses_home(iphone):
     iphone.open("start")
     iphone.client.healthcheck()
@@ -89,7 +94,7 @@ def test_a_health_check_presses_home(iphone):
         ("/wda/tap/0", {"x": 1, "y": 1}, "unknown command"),
         ("/wda/homescreen", {}, "unknown command"),
         ("/wda/tap", {"x": "1"}, "invalid argument"),
-        ("/wda/apps/launch", {"bundleId": "no.such"}, "FBSOpenApplicationErrorDomain Code=4"),
+        ("/url", {"bundleId": "no.such", "url": "a://"}, "FBSOpenApplicationErrorDomain Code=4"),
         ("/url", {"url": "nobody://"}, "Cannot open"),
         ("/element/gone/clear", {}, "stale element reference"),
         ("/wda/pressButton", {"name": "volumeUp"}, "not supported"),
@@ -113,7 +118,7 @@ def test_a_frozen_app_stalls_every_request_behind_it(iphone):
     iphone.press("Freeze")
     assert iphone.client.app_state(SHOP).value == 4
     iphone.control("stall", seconds=0.05)
-    with pytest.raises(wda.WDARequestError, match="kAXErrorIPCTimeout"):
+    with pytest.raises(wda.WDAError, match="kAXErrorIPCTimeout"):
         iphone.tree()
     iphone.control("stall", seconds=600)
     for path in (f"/session/{iphone.session}/source", "/status"):
@@ -146,9 +151,9 @@ def test_a_reply_can_be_lost_after_its_tap_landed(iphone, lab):
 
 def test_a_passcode_keeps_the_phone_locked(iphone):
     iphone.control("state", state="locked")
-    for path, error in (("/wda/unlock", "unlocked"), ("/wda/apps/launch", "Locked")):
+    for path, error in (("/wda/unlock", "unlocked"), ("/url", "Locked")):
         with pytest.raises(wda.WDARequestError, match=error):
-            iphone.post(path, {"bundleId": SHOP})
+            iphone.post(path, {"url": "shop://start"})
     iphone.control("state", state="swipe_locked")
     iphone.client.unlock()
     assert not iphone.client.locked()

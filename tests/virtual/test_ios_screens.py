@@ -79,6 +79,7 @@ def test_the_source_is_in_points_and_a_screenshot_in_pixels(iphone):
     assert tuple(iphone.client.window_size()) == (390, 844)
     assert iphone.client.screenshot().size == (1170, 2532)
     assert iphone.client.scale == 3
+    iphone.client.appium_settings({"animationCoolOffTimeout": 2})
     iphone.client.orientation = wda.LANDSCAPE
     assert iphone.tree().get("width") == "844"
 

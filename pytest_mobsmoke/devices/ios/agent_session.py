@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import threading
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
+from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.core.errors import DeviceInUseError, DriverError
 from pytest_mobsmoke.core.interrupts import interruption_deferred
 from pytest_mobsmoke.core.settings import Settings
@@ -15,6 +18,7 @@ from pytest_mobsmoke.screen.ios import SNAPSHOT_DEPTH
 
 REQUEST_SECONDS = 30.0
 _END_SECONDS = 5.0
+_POLL_SECONDS = 0.05
 _KEY = "ios.session"
 _OPENING = "opening"  # Recorded in place of an id that has yet to reach us.
 # We wait for the screen ourselves. WebDriverAgent's own waits cost up to 12 s on a spinner.
@@ -32,6 +36,7 @@ class AgentSession:
         self._settings = settings
         self._ledger = ledger
         self._attaching = threading.Lock()
+        self._depth = threading.Lock()
 
     @property
     def agent(self) -> Agent:
@@ -46,6 +51,30 @@ class AgentSession:
         """Sent again when the reply was lost or garbled."""
         method = "GET" if body is None else "POST"
         return retried(lambda: self._request(method, path, body, seconds))
+
+    def polling(self, seconds: float) -> Iterator[None]:
+        """A turn now, and more until the time is up."""
+        deadline = Deadline(self._settings.scaled(seconds))
+        yield
+        while not deadline.expired:
+            time.sleep(_POLL_SECONDS)
+            yield
+
+    def source(self) -> Any:
+        with self._depth:
+            return self.read("/source?format=xml&excluded_attributes=accessible,index")
+
+    @contextmanager
+    def shallow(self) -> Iterator[None]:
+        """Snapshots stop at the app itself, so that their time says nothing of its tree's size."""
+        with self._depth:
+            try:
+                self.read("/appium/settings", {"settings": {"snapshotMaxDepth": 1}})
+                yield
+                self.read("/appium/settings", {"settings": _SETTINGS})
+            except BaseException:
+                self.id = ""  # The next request opens a session with our settings.
+                raise
 
     def act(self, path: str, body: object = None, *, extra_seconds: float = 0) -> Any:
         seconds = self._settings.scaled(REQUEST_SECONDS + extra_seconds)

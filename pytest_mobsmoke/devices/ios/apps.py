@@ -5,14 +5,13 @@ from __future__ import annotations
 import math
 import re
 import shutil
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.core.errors import (
     AppNotInstalledError,
+    DeviceBlockedError,
     DriverError,
     InvalidArgsError,
     UnsupportedError,
@@ -22,14 +21,15 @@ from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.devices.ios.agent import RefusedError
 from pytest_mobsmoke.devices.ios.agent_session import AgentSession
 from pytest_mobsmoke.devices.ios.devicectl import devicectl
-from pytest_mobsmoke.devices.ios.processes import Processes
+from pytest_mobsmoke.devices.ios.processes import FOREGROUND, NOT_RUNNING, Processes
 from pytest_mobsmoke.devices.ios.simulators import Simctl
 from pytest_mobsmoke.devices.ios.xcrun import find_xcrun
 
 SAFARI = "com.apple.mobilesafari"
 _STOCK_APPS = {"settings": "com.apple.Preferences", "safari": SAFARI}
 _LAUNCH_SECONDS = 60
-_HANDOVER_SECONDS = 3
+_HANDOVER_SECONDS = 5
+_SWITCH_SECONDS = 2
 _INSTALL_SECONDS = 300
 _UNKNOWN_APP = re.compile(r"FBSOpenApplicationErrorDomain Code=4|NotFound|not installed|nil for")
 _PERMISSIONS = (
@@ -49,6 +49,7 @@ class IosApps:
         self._processes = processes
         self._simctl = simctl
         self._resolved = dict(_STOCK_APPS)
+        self._handlers: dict[str, str | None] = {}  # The app that each URL scheme last led to.
 
     def resolve(self, name: str) -> str:
         if "." in name:
@@ -72,18 +73,36 @@ class IosApps:
             if arguments or not url:
                 body = {"bundleId": app, "arguments": list(arguments)}
                 self._session.act("/wda/apps/launch", body, extra_seconds=_LAUNCH_SECONDS)
-                self._processes.launched(app)
+                self._note_launch(app, 0)
             if url:
                 body = {"bundleId": app, "url": url}
                 self._session.act("/url", body, extra_seconds=_LAUNCH_SECONDS)
-                self._processes.launched(app)
+                self._note_launch(app, _HANDOVER_SECONDS)
         except RefusedError as error:
             if _UNKNOWN_APP.search(error.message):
-                raise AppNotInstalledError(
-                    f"{app} is not installed on {self._device.name}",
-                    hint="Check the bundle id, or install the app with --mob-install.",
-                ) from None
+                raise self._not_installed(app) from None
             raise
+
+    def _note_launch(self, app: str, seconds: float) -> None:
+        """WebDriverAgent answers a failed launch with success, and a URL before its app is up."""
+        for _ in self._session.polling(seconds):
+            if (state := self._processes.state(app)) == FOREGROUND:
+                break
+        if state <= NOT_RUNNING:
+            if self._session.read("/wda/locked"):
+                raise DeviceBlockedError(
+                    f"{self._device.name} is locked", hint="Unlock it, and set Auto-Lock to Never."
+                )
+            with suppress(UnsupportedError, DriverError):
+                if app not in self.installed():
+                    raise self._not_installed(app)
+        self._processes.launched(app)
+
+    def _not_installed(self, app: str) -> AppNotInstalledError:
+        return AppNotInstalledError(
+            f"{app} is not installed on {self._device.name}",
+            hint="Check the bundle id, or install the app with --mob-install.",
+        )
 
     def open_url(self, url: str, *, active_app: str | None) -> str | None:
         if self._device.kind == "device":
@@ -96,11 +115,17 @@ class IosApps:
             return app
         if active_app:
             self._processes.look(active_app)
+        return self._hand_over(url)
+
+    def _hand_over(self, url: str) -> str | None:
+        """The reply can come while another app is still in front, which is not the one to watch."""
+        scheme, before = url.partition(":")[0].lower(), self.foreground()
         self._session.act("/url", {"url": url}, extra_seconds=_LAUNCH_SECONDS)
-        # The request can return before the system has brought the app forward.
-        deadline = Deadline(_HANDOVER_SECONDS)
-        while not (handler := self.foreground()) and not deadline.expired:
-            time.sleep(0.05)
+        for _ in self._session.polling(_SWITCH_SECONDS if before else _HANDOVER_SECONDS):
+            handler = self.foreground()
+            if handler and (handler != before or handler == self._handlers.get(scheme)):
+                break
+        self._handlers[scheme] = handler
         return handler
 
     def stop(self, app: str) -> None:
@@ -112,8 +137,10 @@ class IosApps:
                 raise DriverError(f"{app} is still running after it was told to stop")
 
     def foreground(self) -> str | None:
-        for app, pid in self._processes.in_front().items():
-            return self._processes.saw_in_front(app, pid).app
+        """A share sheet or a picker is listed beside the app that shows it."""
+        listed, known = self._processes.in_front(), self._processes.known_apps()
+        for app in sorted(listed, key=lambda app: app not in known):
+            return self._processes.saw_in_front(app, listed[app]).app
         return None
 
     def pid(self, app: str) -> int | None:
@@ -141,7 +168,7 @@ class IosApps:
         except DriverError:
             if app in self.installed():
                 raise
-            raise AppNotInstalledError(f"{app} is not installed on {self._device.name}") from None
+            raise self._not_installed(app) from None
         # Only a folder that says it is a container is ever emptied.
         if not (container / _CONTAINER_RECORD).is_file():
             raise UnsupportedError(f"{app} has no data container to clear, as system apps do not")
@@ -176,7 +203,9 @@ class IosApps:
         self._simctl("push", app, "-", stdin=payload)
 
     def log(self, app: str, seconds: float) -> str:
-        self._simctl.require("reading an app's log")
+        """Empty where there is none to read: only a simulator on this Mac gives its log."""
+        if not self._simctl.available:
+            return ""
         with suppress(DriverError):
             folder = Path(self._simctl("get_app_container", app).strip()).name
             quoted = folder.replace("\\", "\\\\").replace('"', '\\"')

@@ -6,15 +6,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from pytest_mobsmoke.core.errors import InvalidArgsError, UnsupportedError
+from pytest_mobsmoke.devices.ios.agent import RefusedError
 from pytest_mobsmoke.devices.ios.agent_session import AgentSession
 from pytest_mobsmoke.devices.ios.simulators import Simctl
 
-_ORIENTATIONS = {
-    "portrait": "PORTRAIT",
-    "landscape-left": "LANDSCAPE",
-    "landscape-right": "UIA_DEVICE_ORIENTATION_LANDSCAPERIGHT",
-    "portrait-upside-down": "UIA_DEVICE_ORIENTATION_PORTRAIT_UPSIDEDOWN",
+# /orientation reads both landscapes as one, so it could not put the other back.
+_DEGREES = {
+    "portrait": 0,
+    "landscape-right": 90,
+    "portrait-upside-down": 180,
+    "landscape-left": 270,
 }
+_TURN_SECONDS = 2
 _LARGER = ("large", "extra-large", "extra-extra-large", "extra-extra-extra-large")
 _TEXT_SIZES = (
     *("extra-small", "small", "medium", *_LARGER),
@@ -39,7 +42,8 @@ class DeviceSettings:
 
     def read(self, name: str) -> Any:
         if name == "orientation":
-            return self._session.read("/orientation")
+            degrees = self._session.read("/rotation")["z"]
+            return next((key for key, each in _DEGREES.items() if each == degrees), None)
         if name == "appearance":
             style = self._session.read("/wda/device/info")["userInterfaceStyle"]
             return "dark" if style == "dark" else "light"
@@ -55,9 +59,7 @@ class DeviceSettings:
         return "clear" if name in ("wifi", "airplane") else None
 
     def restore(self, name: str, saved: Any) -> None:
-        if name == "orientation":
-            self._session.act("/orientation", {"orientation": saved})
-        elif name == "location" and saved["latitude"] is None:
+        if name == "location" and saved["latitude"] is None:
             self._session.delete(_LOCATION)
         elif name == "location":
             self._session.act(_LOCATION, saved)
@@ -68,9 +70,9 @@ class DeviceSettings:
 
     def change(self, name: str, values: Sequence[str]) -> str:
         value = values[0] if values else ""
-        if name == "orientation" and value in _ORIENTATIONS:
-            self._session.act("/orientation", {"orientation": _ORIENTATIONS[value]})
-        elif name == "appearance":
+        if name == "orientation" and value in _DEGREES:
+            return self._turn(value)
+        if name == "appearance":
             if value == "toggle":
                 value = "light" if self.read(name) == "dark" else "dark"
             self._session.sessionless("POST", "/wda/device/appearance", {"name": value})
@@ -85,6 +87,18 @@ class DeviceSettings:
         else:
             return self._change_on_simulator(name, value)
         return f"{name}: {value}"
+
+    def _turn(self, orientation: str) -> str:
+        try:
+            self._session.act("/rotation", {"x": 0, "y": 0, "z": _DEGREES[orientation]})
+        except RefusedError as error:
+            # The device has turned. With its idle waits off, WebDriverAgent gave the app no time.
+            if error.reason != "invalid element state":
+                raise
+        for _ in self._session.polling(_TURN_SECONDS):
+            if self.read("orientation") == orientation:
+                return f"orientation: {orientation}"
+        return f"orientation: {orientation}, which the app in front did not follow"
 
     def _change_on_simulator(self, name: str, value: str) -> str:
         if name not in ("text-size", "reset-keychain", "wifi", "airplane", *_SENSORS):

@@ -64,7 +64,7 @@ def _phones(settings: Settings) -> list[Device]:
 
 def _behind_url(entry: str, known: dict[str, Device], settings: Settings) -> Device:
     from pytest_mobsmoke.devices.ios.agent import Agent, retried
-    from pytest_mobsmoke.devices.ios.runner import simulator_behind
+    from pytest_mobsmoke.devices.ios.mac_ports import simulator_behind
 
     udid, _, url = entry.partition("=") if "=" in entry.partition("://")[0] else ("", "", entry)
     agent = Agent(url)

@@ -23,8 +23,9 @@ from pytest_mobsmoke.devices.ios import touch
 from pytest_mobsmoke.devices.ios.agent import Agent, RefusedError, usbmux_url
 from pytest_mobsmoke.devices.ios.agent_session import AgentSession
 from pytest_mobsmoke.devices.ios.apps import IosApps
+from pytest_mobsmoke.devices.ios.mac_ports import simulator_behind
 from pytest_mobsmoke.devices.ios.processes import SPRINGBOARD, Processes
-from pytest_mobsmoke.devices.ios.runner import Runner, simulator_behind
+from pytest_mobsmoke.devices.ios.runner import Runner
 from pytest_mobsmoke.devices.ios.simulators import Simctl, stable_name
 from pytest_mobsmoke.devices.ios.system import IosSystem
 from pytest_mobsmoke.devices.ledger import Ledger
@@ -35,6 +36,7 @@ from pytest_mobsmoke.screen.tree import Screen
 _BUTTONS = {"volume-up": "volumeUp", "volume-down": "volumeDown", "action-button": "action"}
 _KEYS_PER_SECOND = 60
 _GREETING_SECONDS = 15
+_FOCUS_SECONDS = 1
 
 
 class IosDriver:
@@ -96,7 +98,7 @@ class IosDriver:
                 self._runner.stop()
 
     def capture(self) -> Screen:
-        source = self.session.read("/source?format=xml&excluded_attributes=accessible,index")
+        source = self.session.source()
         try:
             screen = parse_ios(str(source))
         except InvalidArgsError as error:
@@ -196,11 +198,13 @@ class IosDriver:
             self.gesture([[Waypoint(0, 1, middle), Waypoint(300, width * 0.8, middle)]])
 
     def _focused_element(self) -> str:
-        try:
-            return str(self.session.read("/element/active")["ELEMENT"])
-        except RefusedError as error:
-            if error.reason != "no such element":
-                raise
+        """With the idle waits off, a tap can return before its field has the focus."""
+        for _ in self.session.polling(_FOCUS_SECONDS):
+            try:
+                return str(self.session.read("/element/active")["ELEMENT"])
+            except RefusedError as error:
+                if error.reason != "no such element":
+                    raise
         raise StepError("no text field has the focus", hint="Tap the field first, or use `fill`.")
 
     def _send_keys(self, text: str) -> None:

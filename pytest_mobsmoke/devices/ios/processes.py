@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import itertools
 import threading
+import time
 from collections import deque
 from dataclasses import dataclass
 
 from pytest_mobsmoke.devices.ios.agent_session import AgentSession
 
 SPRINGBOARD = "com.apple.springboard"
-_NOT_RUNNING, _FOREGROUND = 1, 4
+NOT_RUNNING, FOREGROUND = 1, 4
+_UNNAMED = "unknown"  # For a bundle id that the system took over a second to give.
 _KEPT_ENDS = 1000
 
 
@@ -21,6 +23,7 @@ class AppProcess:
     pid: int
     foreground: bool
     stop_requested: bool = False
+    end_seen_at: float = 0.0  # `time.monotonic()`
 
 
 class Processes:
@@ -34,18 +37,24 @@ class Processes:
     def in_front(self, seconds: float = 0) -> dict[str, int]:
         """Unlike activeAppInfo, this list needs no answer from the app."""
         listed = self._session.read("/wda/apps/list", seconds=seconds)
-        return {each["bundleId"]: each["pid"] for each in listed if each["bundleId"] != SPRINGBOARD}
+        with self._lock:
+            known = {process.pid: app for app, process in self._running.items()}
+        apps = {known.get(each["pid"], each["bundleId"]): each["pid"] for each in listed}
+        return {app: pid for app, pid in apps.items() if app not in (SPRINGBOARD, _UNNAMED)}
+
+    def state(self, app: str, seconds: float = 0) -> int:
+        return int(self._session.read("/wda/apps/state", {"bundleId": app}, seconds=seconds))
 
     def look(self, app: str, seconds: float = 0) -> AppProcess | None:
         with self._lock:
             if pid := self.in_front(seconds).get(app):
                 return self.saw_in_front(app, pid)
-            state = self._session.read("/wda/apps/state", {"bundleId": app}, seconds=seconds)
-            if state <= _NOT_RUNNING:
+            state = self.state(app, seconds)
+            if state <= NOT_RUNNING:
                 self._end(app)
                 return None
             process = self._running.get(app) or self._begin(app, next(self._stand_in_pids))
-            process.foreground = state == _FOREGROUND
+            process.foreground = state == FOREGROUND
             return process
 
     def saw_in_front(self, app: str, pid: int) -> AppProcess:
@@ -93,4 +102,5 @@ class Processes:
 
     def _end(self, app: str) -> None:
         if process := self._running.pop(app, None):
+            process.end_seen_at = time.monotonic()
             self._ended.append(process)

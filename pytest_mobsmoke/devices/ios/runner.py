@@ -6,7 +6,6 @@ import re
 import socket
 import time
 from contextlib import suppress
-from typing import NamedTuple
 
 from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.core.errors import (
@@ -18,6 +17,7 @@ from pytest_mobsmoke.core.errors import (
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.devices.ios.agent import Agent
+from pytest_mobsmoke.devices.ios.mac_ports import listeners
 from pytest_mobsmoke.devices.ios.simulators import Simctl
 from pytest_mobsmoke.devices.ledger import Ledger
 
@@ -25,40 +25,12 @@ BUNDLE = "com.facebook.WebDriverAgentRunner.xctrunner"
 _KEY = "ios.runner"
 _START_SECONDS = 60
 _LOOPBACK = "127.0.0.1"
-_RUNNER_PATH = re.compile(r"/([^/]+)/data/Containers/Bundle/.*WebDriverAgentRunner")
 _HOW_TO_INSTALL = """\
 1. Download WebDriverAgentRunner-Build-Sim-arm64.zip (-x86_64.zip on an Intel Mac) from
    https://github.com/appium/WebDriverAgent/releases
 2. Unzip it.
 3. Run again with --mob-wda-app=PATH/WebDriverAgentRunner-Runner.app
 Before iOS 17, start it with xcodebuild and pass --mob-wda=UDID=URL."""
-
-
-class RunnerProcess(NamedTuple):
-    udid: str
-    pid: int
-    ports: set[int]
-
-
-def runner_processes() -> list[RunnerProcess]:
-    """WebDriverAgent never tells its UDID, but a simulator's is a Mac process under its folder."""
-    import psutil
-
-    found = []
-    for process in psutil.process_iter(["cmdline"]):
-        if match := _RUNNER_PATH.search((process.info["cmdline"] or [""])[0]):
-            with suppress(psutil.Error):
-                sockets = process.net_connections("tcp")
-                ports = {each.laddr.port for each in sockets if each.status == psutil.CONN_LISTEN}
-                found.append(RunnerProcess(match[1], process.pid, ports))
-    return found
-
-
-def simulator_behind(agent: Agent) -> str | None:
-    """The UDID of this Mac's simulator that listens at the URL, if one can be seen to."""
-    if agent.host not in ("localhost", _LOOPBACK, "::1"):
-        return None
-    return next((each.udid for each in runner_processes() if agent.port in each.ports), None)
 
 
 def parse_launchctl(listing: str) -> dict[str, int]:
@@ -110,7 +82,7 @@ class Runner:
             return False
         if noted.get("pid"):
             return bool(noted["pid"] == pid)
-        return any(each.pid == pid and noted["port"] in each.ports for each in runner_processes())
+        return any(each.pid == pid for each in listeners(noted["port"]))
 
     def _refuse_if_foreign(self) -> None:
         for bundle, pid in running_apps(self._simctl).items():

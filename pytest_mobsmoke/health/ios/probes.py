@@ -26,7 +26,8 @@ from pytest_mobsmoke.health.probe import (
 
 FREEZE_SECONDS = 5.0
 _START_SECONDS = 20.0  # What iOS's own watchdog allows a launch.
-_REPORT_SECONDS = 8.0  # A real report was written 5 s after its crash.
+# A real report's time, which has whole seconds, is 5 s after its crash. An exit looks no different.
+_REPORT_SECONDS = 6.0
 _STALL_SECONDS = 75.0  # XCTest can wait a minute for a frozen app, and nothing else runs meanwhile.
 _PROMPT_SECONDS = 0.5
 _PAUSE = 0.05
@@ -94,22 +95,23 @@ class CrashProbe(Probe):
             starting = moment.launched_at + self._settings.scaled(_START_SECONDS) - time.monotonic()
             patience = max(patience, starting)
         app, pid = process.app, process.pid
-        if not self._answers(patience):
-            prompt = Deadline(min(patience, _PROMPT_SECONDS))
-            # This raises if it is WebDriverAgent itself that hangs.
-            if process not in self._look([app]):
-                return []
-            # A frozen app holds up the requests that follow, too. A lost reply does not.
-            if not self._answers(prompt.remaining):
-                self._frozen.add(pid)
-                message = f"the main thread of {app} did not answer for {patience:.3g} s"
-                return [Event("anr", message, app=app, pid=pid)]
+        with self._driver.session.shallow():
+            if not self._answers(patience):
+                prompt = Deadline(min(patience, _PROMPT_SECONDS))
+                # This raises if it is WebDriverAgent itself that hangs.
+                if process not in self._look([app]):
+                    return []
+                # A frozen app holds up the requests that follow, too. A lost reply does not.
+                if not self._answers(prompt.remaining):
+                    self._frozen.add(pid)
+                    message = f"the main thread of {app} did not answer for {patience:.3g} s"
+                    return [Event("anr", message, app=app, pid=pid)]
         if error := self._script_error():
             return [Event("script_error", one_line(error)[:300], app=app, pid=pid, trace=error)]
         return []
 
     def _answers(self, seconds: float) -> bool:
-        """The window's size comes from the app's main thread, and is cheap however big the tree."""
+        """The window's size comes from a snapshot, which the app's main thread takes."""
         deadline = Deadline(seconds)
         while left := deadline.remaining:
             try:
@@ -135,7 +137,7 @@ class CrashProbe(Probe):
         if self._inbox is None:
             return []
         awaited = [each for each in ended if not each.stop_requested and self._inbox.exists]
-        deadline = Deadline(self._settings.scaled(_REPORT_SECONDS))
+        patience = self._settings.scaled(_REPORT_SECONDS)
         events = []
         while True:
             for path, report in self._inbox.take():
@@ -152,7 +154,7 @@ class CrashProbe(Probe):
                 events.append(
                     Event("crash", report.summary, app=report.app, pid=report.pid, trace=trace)
                 )
-            if not awaited or deadline.expired:
+            if all(time.monotonic() > each.end_seen_at + patience for each in awaited):
                 return events
             time.sleep(_PAUSE)
 
@@ -160,11 +162,13 @@ class CrashProbe(Probe):
 def _death(process: AppProcess) -> Event:
     who = f"{process.app} (pid {process.pid})" if process.pid > 0 else process.app
     where = "foreground" if process.foreground else "background"
+    doubt = "; is it installed?" if process.pid < 0 and process.foreground else ""
     return Event(
         "died",
-        f"{who} ended in the {where}, and no crash report was found",
+        f"{who} ended in the {where}, and no crash report was found{doubt}",
         app=process.app,
         pid=process.pid,
         foreground=process.foreground,
         maybe_requested=True,
+        could_leave=not process.foreground,
     )

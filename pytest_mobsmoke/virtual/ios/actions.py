@@ -70,6 +70,21 @@ def stall(device: IosDevice, seconds: float) -> None:
 
 
 @action("ios")
+def strain(
+    device: IosDevice, per_element: float = 0.0, handover: float = 0.0, unnamed: bool = False
+) -> None:
+    """What a loaded Mac does to snapshots, to opening a URL, and to the list of apps in front."""
+    device.seconds_per_element, device.handover_seconds = per_element, handover
+    device.names_apps = not unnamed
+
+
+@action("ios")
+def companions(device: IosDevice, bundles: list[str]) -> None:
+    """System services that are listed in front beside the app, as a picker's is."""
+    device.companions = bundles
+
+
+@action("ios")
 def report_delay(device: IosDevice, seconds: float, half_written: float = 0.0) -> None:
     device.reporter.delay, device.reporter.half_written_seconds = seconds, half_written
 

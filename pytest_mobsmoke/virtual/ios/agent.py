@@ -119,10 +119,12 @@ class Agent:
         process = self.active_app
         if not await process.answers(self.device.stall_seconds) and process.alive:
             raise AgentError(
-                "unknown error",
-                f"Failed to get snapshot of Application '{process.app.package}': "
-                "Error getting main window kAXErrorIPCTimeout",
+                "stale element reference",
+                f"Application '{process.app.package}' is not present in the current view anymore. "
+                "Original error: Error getting main window kAXErrorIPCTimeout",
             )
+        if cost := self.device.seconds_per_element:
+            await asyncio.sleep(cost * len(list(self.tree(self.active_app).walk())))
         return self.active_app
 
     def tree(self, process: Process, *, blank: bool = False) -> Element:

@@ -14,7 +14,7 @@ from pytest_mobsmoke.virtual.device import COUNTERS_PORT, VirtualDevice
 from pytest_mobsmoke.virtual.ios.agent import Agent
 from pytest_mobsmoke.virtual.ios.crash_reports import CrashReporter
 from pytest_mobsmoke.virtual.ios.phone import IosPhone, IosTouchscreen
-from pytest_mobsmoke.virtual.model.process import App, Event
+from pytest_mobsmoke.virtual.model.process import App, Event, Process
 from pytest_mobsmoke.virtual.model.timing import Delays
 from pytest_mobsmoke.virtual.spec import Spec
 from pytest_mobsmoke.virtual.wire.link import Link
@@ -61,6 +61,9 @@ class IosDevice(VirtualDevice):
         self.agent = Agent(self)
         self.reporter = CrashReporter(self._folder / REPORTS_FOLDER)
         self.stall_seconds = STALL_SECONDS
+        self.seconds_per_element = self.handover_seconds = 0.0
+        self.names_apps = True
+        self.companions: list[str] = []
         self.location: tuple[float, float] | None = None
         self.log: deque[dict[str, Any]] = deque(maxlen=_LOG_LINES)
         self._containers: dict[str, Path] = {}
@@ -83,6 +86,10 @@ class IosDevice(VirtualDevice):
     def power_off(self) -> None:
         self.stop_agent()
         self.phone.shut_down()
+
+    def counters_of(self, process: Process) -> dict[str, object]:
+        """Our pids are not the host's, so only this can tell whose the counters are."""
+        return super().counters_of(process) | {"pid": process.pid}
 
     def container(self, app: App) -> Path:
         """The app's data folder. Emptying it makes the app forget its data at its next start."""

@@ -1,5 +1,7 @@
 """Where an iPhone differs from other phones: navigation bars, the edge swipe, keys and alerts."""
 
+import itertools
+import os
 from dataclasses import replace
 from functools import partial
 
@@ -21,6 +23,8 @@ SAFARI = "com.apple.mobilesafari"
 NAVIGATION_BAR = "navigation:id/bar"
 HIDE_KEY = "Hide keyboard"
 _EDGE = 20
+# Simulators draw their pids from one Mac, so no two apps have the same, even in two labs.
+_PIDS = itertools.count(os.getpid() * 100)
 _KEY_NAMES = {"Delete": "delete", "Space": "space", "Done": "return"}
 
 
@@ -36,6 +40,7 @@ class IosPhone(Phone):
     def reset(self) -> None:
         super().reset()
         self.has_hide_key = True
+        self.pids = _PIDS
 
     @property
     def springboard(self) -> Process:

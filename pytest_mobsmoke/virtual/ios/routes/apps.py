@@ -1,5 +1,7 @@
 """Routes for the session, and for starting and stopping apps."""
 
+import asyncio
+from contextlib import suppress
 from typing import Any
 
 from pytest_mobsmoke.virtual.apps.ios_settings import IOS_VERSION
@@ -61,14 +63,12 @@ def change_settings(call: Call) -> dict[str, Any]:
 
 
 @route("POST /wda/apps/launch")
-async def launch(call: Call) -> None:
-    arguments = call.argument("arguments", list, [])
-    await _open(call.agent, call.argument("bundleId", str), arguments=arguments)
-
-
 @route("POST /wda/apps/activate")
-async def activate(call: Call) -> None:
-    await _open(call.agent, call.argument("bundleId", str))
+async def launch(call: Call) -> None:
+    """XCTest's failure to launch is only logged, and the reply is a success."""
+    bundle, arguments = call.argument("bundleId", str), call.argument("arguments", list, [])
+    with suppress(AgentError):
+        await _open(call.agent, bundle, arguments=arguments)
 
 
 @route("POST /url")
@@ -82,7 +82,11 @@ async def open_url(call: Call) -> None:
             f"Cannot open {url} with the default application assigned for it. "
             'Error Domain=NSOSStatusErrorDomain Code=-10814 "kLSApplicationNotFoundErr"',
         )
-    await _open(call.agent, bundle, url)
+    phone, lag = call.agent.phone, call.agent.device.handover_seconds
+    if lag and bundle in phone.apps:
+        asyncio.get_running_loop().call_later(lag, phone.launch, phone.apps[bundle], url)
+    else:
+        await _open(call.agent, bundle, url)
 
 
 @route("POST /wda/apps/terminate")
@@ -107,9 +111,10 @@ def state(call: Call) -> int:
 def apps_in_front(call: Call) -> list[dict[str, Any]]:
     front = call.agent.app_in_front
     asking = front.dialog and front.dialog.kind == "permission"
-    return [
-        _identity(each) for each in ([call.agent.phone.springboard] if asking else []) + [front]
-    ]
+    device = call.agent.device
+    listed = [{"pid": next(device.phone.pids), "bundleId": each} for each in device.companions]
+    listed += map(_identity, [device.phone.springboard, front] if asking else [front])
+    return listed if device.names_apps else [each | {"bundleId": "unknown"} for each in listed]
 
 
 @route("GET /wda/activeAppInfo", session="optional")

@@ -34,6 +34,7 @@ async def screenshot(call: Call) -> str:
 
 @route("GET /window/size", session="optional")
 async def window_size(call: Call) -> dict[str, int]:
+    """It costs a snapshot of the whole tree."""
     await call.agent.reach_app()
     return {"width": call.agent.phone.width, "height": call.agent.phone.height}
 

@@ -16,6 +16,7 @@ _ORIENTATIONS = (
     "UIA_DEVICE_ORIENTATION_PORTRAIT_UPSIDEDOWN",
     "UIA_DEVICE_ORIENTATION_LANDSCAPERIGHT",
 )
+_DEGREES = (0, 270, 180, 90)
 _SHUTDOWN_SECONDS = 0.05
 
 
@@ -89,7 +90,8 @@ def unlock(call: Call) -> None:
 
 @route("GET /orientation", session="optional")
 def orientation(call: Call) -> str:
-    return _ORIENTATIONS[call.agent.phone.rotation]
+    """It does not tell one landscape, or one portrait, from the other."""
+    return _ORIENTATIONS[call.agent.phone.rotation % 2]
 
 
 @route("POST /orientation", session="optional")
@@ -97,7 +99,29 @@ def rotate(call: Call) -> None:
     wanted = call.argument("orientation", str, "").upper()
     if wanted not in _ORIENTATIONS:
         raise AgentError("unknown error", "Unable To Rotate Device")
-    call.agent.phone.rotation = _ORIENTATIONS.index(wanted)
+    if not _turn(call, _ORIENTATIONS.index(wanted)):
+        raise AgentError("unknown error", "Unable To Rotate Device")
+
+
+@route("GET /rotation", session="optional")
+def rotation(call: Call) -> dict[str, int]:
+    return {"x": 0, "y": 0, "z": _DEGREES[call.agent.phone.rotation]}
+
+
+@route("POST /rotation", session="optional")
+def set_rotation(call: Call) -> None:
+    x, y, z = map(call.number, "xyz")
+    if x or y or z not in _DEGREES:
+        raise AgentError("invalid argument", f"{call.body} rotation is not supported")
+    if not _turn(call, _DEGREES.index(z)):
+        raise AgentError("invalid element state", f"The current rotation cannot be set to {z}")
+
+
+def _turn(call: Call, rotation: int) -> bool:
+    """Whether the app is seen to have turned, which needs the wait for animations."""
+    phone = call.agent.phone
+    before, phone.rotation = phone.rotation, rotation
+    return before == rotation or call.agent.settings["animationCoolOffTimeout"] > 0
 
 
 @route("POST /wda/getPasteboard", session="optional")
