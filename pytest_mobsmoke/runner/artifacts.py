@@ -16,11 +16,11 @@ import re
 import unicodedata
 import weakref
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
-from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.core.errors import InvalidArgsError, MobError
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -73,7 +73,9 @@ class ArtifactStore:
 
     def clear_stale(self) -> None:
         """Remove what finished runs wrote, and mark this run as going on."""
-        self._begin()
+        # A full disk is reported by whatever first needs to write, and may need this to empty it.
+        with suppress(OSError):
+            self._begin()
         self._claims.remove_finished()
 
     def attempt(self, device_name: str, test_name: str, number: int) -> AttemptFolder:
@@ -131,13 +133,15 @@ class AttemptFolder:
         self._files: list[str] = []
 
     def create(self) -> Path:
-        self._folder = self._folder or self._store._new_attempt_folder(self._key, self._number)
+        with self._explaining_errors():
+            self._folder = self._folder or self._store._new_attempt_folder(self._key, self._number)
         return self._store._claims.root / self._folder
 
     def path_for(self, file_name: str) -> Path:
         """A free path for a new file. Asking twice for one name gives two paths."""
         self.create()
-        self._files.append(self._store._claims.new_file(self._folder, file_name))
+        with self._explaining_errors():
+            self._files.append(self._store._claims.new_file(self._folder, file_name))
         return self._store._claims.root / self._files[-1]
 
     def relative(self, path: Path) -> str:
@@ -153,6 +157,13 @@ class AttemptFolder:
         if not (self._store._claims.root / folder.parent).exists():
             self._store._test_folders.pop(self._key, None)
         self._folder, self._files = "", []
+
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise MobError(f"cannot write to {self._store.root}: {error.strerror}") from None
 
 
 class _Claims:

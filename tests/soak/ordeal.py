@@ -137,12 +137,14 @@ class Ordeal:
         return plan.mishap in _HICCUPS and not _ACTION.search(self.struck)
 
     def _check_actions(self):
+        # WebDriverAgent does nothing for a request whose session it does not know.
+        refused = self.plan.mishap in ("forget_session", "start_agent")
         for device in self.plan.devices:
             assert max(Counter(taps(self.lab, device)).values(), default=0) <= 1
             texts = [f"{r['kind']} {r['text']}" for r in self.lab.control(device, "requests")]
             for action in (r"rpc click|/wda/tap", r"am start|/url\b"):
                 sent = [text for text in texts if re.search(action, text)]
-                assert len(sent) <= 2, "each of the two flows sends this once"
+                assert len(sent) <= 2 + refused, "each of the two flows sends this once"
 
     def _may_leave_things(self):
         plan = self.plan

@@ -22,8 +22,9 @@ def test_an_interrupt_during_a_change_or_its_undoing_leaves_nothing(endure, step
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="limits the size of another process's files")
-def test_the_disk_fills_while_the_device_has_things_to_undo(endure):
-    ordeal = endure(Plan("full_disk", {"bytes": 16}, "rpc click"))
+@pytest.mark.parametrize("step", ["getprop", "rpc click"])
+def test_the_disk_fills_before_any_artifact_or_with_things_to_undo(endure, step):
+    ordeal = endure(Plan("full_disk", {"bytes": 1}, step))
     assert ordeal.outcome.status == pytest.ExitCode.TESTS_FAILED
     assert "FAILED to write" in ordeal.outcome.output
 

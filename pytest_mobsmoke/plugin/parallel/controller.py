@@ -77,8 +77,12 @@ class Controller:
         """Save the artifacts that a worker on another host has sent with its result."""
         store, saved = self._context.store, {}
         for relative, content in report.__dict__.pop(FILES, {}).items():
-            path = store.claim(relative)
-            path.write_bytes(base64.b64decode(content))
-            saved[relative] = store.relative(path)
+            try:
+                path = store.claim(relative)
+                path.write_bytes(base64.b64decode(content))
+            except OSError as error:
+                self._context.say(f"could not save {relative}: {error.strerror}")
+            else:
+                saved[relative] = store.relative(path)
         for attempt in getattr(report, RESULT, {}).get("attempts", ()) if saved else ():
             attempt["artifacts"] = {k: saved.get(v, v) for k, v in attempt["artifacts"].items()}
