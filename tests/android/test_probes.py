@@ -3,8 +3,9 @@ from contextlib import closing
 
 import pytest
 
-from pytest_mobsmoke.core.errors import DeviceLostError
+from pytest_mobsmoke.core.errors import DeviceLostError, DriverError
 from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.health.android.main_thread import Ask, question, silence
 from pytest_mobsmoke.health.android.probes import android_probes
 from pytest_mobsmoke.health.judge import judge_events
 from pytest_mobsmoke.health.probe import ProbeUnreachableError, Span
@@ -124,6 +125,27 @@ def test_a_silent_app_in_the_background_is_no_freeze(lab, driver, probe):
     lab.control(ANDROID, "crash", how="freeze")
     eventually(lambda: lab.control(ANDROID, "app")["frozen"])
     assert read(probe, had_input=True).events == []
+
+
+def test_a_process_that_the_system_froze_behind_the_app_is_no_freeze(lab, probe):
+    lab.control(ANDROID, "cached_activity", component=f"{SHOP}/.WebActivity")
+    assert read(probe, had_input=True).events == []
+
+
+def test_a_process_behind_its_crash_dialog_is_not_waited_for(lab, driver, probe):
+    crash(lab)
+    show(driver, "faults")
+    read(probe, "before")
+    press(driver, "Crash")
+    eventually(lambda: lab.control(ANDROID, "app")["dialog"])
+    answer = driver.shell(question(SHOP, Ask.UNLESS_CRASHED)).text
+    assert 0 < silence(SHOP, answer) < 1
+    assert incidents(read(probe, had_input=True)) == ["crash"]
+
+
+def test_a_system_that_does_not_answer_is_not_a_healthy_app():
+    with pytest.raises(DriverError, match="system did not answer"):
+        silence(SHOP, "*** SERVICE 'activity' DUMP TIMEOUT (10000ms) EXPIRED ***")
 
 
 def test_a_busy_start_is_no_freeze(lab, probe):

@@ -154,7 +154,7 @@ def test_every_fixed_line_means_to_mksh_what_it_means_to_us(lab, driver, shell):
         assert "kill " not in line  # It is built into mksh, and would reach this machine.
         assert shell.run(line).status == 0
     assert ["app_process", "/", "com.wetest.uia2.Main", "-p", "9008"] in shell.calls
-    assert ["grep", "-F", f" {SHOP}/"] in shell.calls
+    assert ["grep", "-q", "-F", f"Application Error: {SHOP}}}"] in shell.calls
     assert {call[-1] for call in shell.calls if "libc:F" in call} == {"*:S"}
     assert {call[-1] for call in shell.calls if "flutter:I" in call} == {"*:E"}
 

@@ -12,6 +12,7 @@ from pytest_mobsmoke.devices.android.apps import is_package
 from pytest_mobsmoke.devices.android.driver import AndroidDriver
 from pytest_mobsmoke.health.android.exit_info import ExitHistory, explain_end
 from pytest_mobsmoke.health.android.journal import Journal, Sign
+from pytest_mobsmoke.health.android.main_thread import Ask
 from pytest_mobsmoke.health.android.red_box import red_box_message
 from pytest_mobsmoke.health.android.vitals import VitalsReader
 from pytest_mobsmoke.health.probe import Event, Moment, Probe, ProbeUnreachableError, Reading
@@ -56,7 +57,8 @@ class CrashProbe(Probe):
         apps = [app for app in moment.apps if is_package(app)]
         if len(apps) < len(moment.apps):
             raise ProbeUnreachableError(f"not all of {moment.apps} are Android package names")
-        silence = self._request(apps, moment.deadline, ask_main_thread=moment.phase == "closing")
+        ask = Ask.UNLESS_CRASHED if moment.phase == "closing" else Ask.NO
+        silence = self._request(apps, moment.deadline, ask)
         if moment.had_input:
             self._touched |= self._pids
         for app in apps:
@@ -85,9 +87,9 @@ class CrashProbe(Probe):
         return Reading(events, pids={app: pid for app in apps if (pid := self._pids[app])})
 
     def _request(
-        self, apps: Sequence[str], deadline: Deadline, *, ask_main_thread: bool = False
+        self, apps: Sequence[str], deadline: Deadline, ask: Ask = Ask.NO
     ) -> dict[str, float]:
-        vitals = self._reader.read(apps, deadline, ask_main_thread=ask_main_thread)
+        vitals = self._reader.read(apps, deadline, ask)
         self._journal.add(vitals.lines)
         if not self._begun:  # All of that is from before our time.
             self._journal.clear()
@@ -123,7 +125,7 @@ class CrashProbe(Probe):
                 kind = "slow_start" if self._is_starting(app, moment) else "anr"
                 self._journal.signs.append(Sign(kind, pid, app, message))
                 return
-            more = self._request(moment.apps, moment.deadline, ask_main_thread=True)[app]
+            more = self._request(moment.apps, moment.deadline, Ask.YES)[app]
             silence = silence + more if more else 0
 
     def _is_starting(self, app: str, moment: Moment) -> bool:

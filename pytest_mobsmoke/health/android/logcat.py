@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 _LINE = re.compile(
-    r"\s*(\d+\.\d+|(?:\d{4}-)?\d\d-\d\d [\d:.]+) +(?:\w+ +)?(\d+) +(\d+) ([VDIWEFA]) "
+    r"\s*(\d+\.\d+|(?:\d{4}-)?\d\d-\d\d [\d:.]+) +(?:\w+ +)?(\d+) +(\d+) ([VDIWEFAS]) "
     r"(.*?) *:(?: (.*))?",
     re.DOTALL,
 )

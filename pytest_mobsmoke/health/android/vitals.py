@@ -8,16 +8,16 @@ from dataclasses import dataclass
 
 from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.core.errors import DriverError
-from pytest_mobsmoke.devices.android.activities import RESUMED, parse_pids
+from pytest_mobsmoke.devices.android.activities import parse_pids
 from pytest_mobsmoke.devices.android.link import BOOT_ID, Link, gist, retry_read
 from pytest_mobsmoke.health.android.logcat import LogLine, entries, parse_line
+from pytest_mobsmoke.health.android.main_thread import Ask, question, silence
 
 # The clock is read in whole seconds, so a jump smaller than this cannot be told from noise.
 # Each request therefore reaches further back than that, and repeated lines are dropped.
 CLOCK_NOISE_SECONDS = 2
 OVERLAP_SECONDS = 4
 MAX_REMEMBERED_LINES = 100_000
-UPTIME_TICK = 0.01
 
 _BUFFERS = ("events", "main")
 _DUMP = "-d -v threadtime -v epoch"
@@ -53,14 +53,14 @@ class VitalsReader:
         self._seen: dict[int, None] = {}  # Hashes of lines, the latest seen last.
         self._doubted: set[int] = set()
 
-    def read(self, apps: Sequence[str], deadline: Deadline, *, ask_main_thread: bool) -> Vitals:
-        return retry_read(lambda: self._read(apps, deadline, ask_main_thread), deadline)
+    def read(self, apps: Sequence[str], deadline: Deadline, ask: Ask) -> Vitals:
+        return retry_read(lambda: self._read(apps, deadline, ask), deadline)
 
-    def _read(self, apps: Sequence[str], deadline: Deadline, ask_main_thread: bool) -> Vitals:
+    def _read(self, apps: Sequence[str], deadline: Deadline, ask: Ask) -> Vitals:
         """Nothing is remembered until the whole reply has been understood."""
         previous = self._cursor
         since = previous.clock - OVERLAP_SECONDS if previous else None
-        found = self._link.batch(_commands(apps, since, ask_main_thread), deadline)
+        found = self._link.batch(_commands(apps, since, ask), deadline)
         cursor = self._parse_cursor(found)
         jump = _clock_jump(previous, cursor) if previous else 0
         if previous and jump < 0:  # New lines may now carry times from before the cursor.
@@ -69,11 +69,11 @@ class VitalsReader:
         self._refuse_garbled("\n".join(found.values()))
         lines = [self._parse(text) for text in texts if hash(text) not in self._seen]
         pids = {app: self._parse_pids(found[f"pids{index}"]) for index, app in enumerate(apps)}
-        silence = {app: _silence(app, found.get(f"main{n}", "")) for n, app in enumerate(apps)}
+        silences = {app: silence(app, found.get(f"main{n}", "")) for n, app in enumerate(apps)}
         self._cursor = cursor
         self._remember(texts)
         overflowed = {name for name in _BUFFERS if previous and _overflowed(name, previous, cursor)}
-        return Vitals(lines, pids, silence, overflowed)
+        return Vitals(lines, pids, silences, overflowed)
 
     def _refuse_garbled(self, output: str) -> None:
         """Apps may log any bytes, so a line that is not UTF-8 is believed at its second sight."""
@@ -110,17 +110,11 @@ class VitalsReader:
             self._seen = dict.fromkeys(list(self._seen)[-MAX_REMEMBERED_LINES:])
 
 
-def _commands(apps: Sequence[str], since: int | None, ask_main_thread: bool) -> dict[str, str]:
+def _commands(apps: Sequence[str], since: int | None, ask: Ask) -> dict[str, str]:
     """In this order, whatever ends a process during one command shows in the next."""
     commands = {"clock": f"cat {BOOT_ID} /proc/uptime; date +%s"}
-    for index, app in enumerate(apps if ask_main_thread else ()):
-        # An activity dumps itself on its main thread. The system may have frozen an app in the
-        # background, so only the one in front is asked.
-        commands[f"main{index}"] = (
-            f"{RESUMED} | grep -F ' {app}/' && cat /proc/uptime && "
-            f"dumpsys activity {app}/ | grep -E 'ACTIVITY |Failure while dumping' && "
-            "cat /proc/uptime"
-        )
+    if ask is not Ask.NO:
+        commands |= {f"main{index}": question(app, ask) for index, app in enumerate(apps)}
     commands |= {f"pids{index}": f"pidof {app} 2>&1" for index, app in enumerate(apps)}
     return commands | _log_commands(since)
 
@@ -149,15 +143,3 @@ def _overflowed(buffer: str, previous: _Cursor, cursor: _Cursor) -> bool:
     logged, elapsed = float(oldest.time), cursor.uptime - previous.uptime
     starts = (previous.clock, cursor.clock - elapsed)
     return any(start <= logged <= start + elapsed + 1 for start in starts)
-
-
-def _silence(app: str, output: str) -> float:
-    """The system gives up after a few seconds. The device's own clock says how many."""
-    # The name is matched anywhere in a component's, so other apps may be listed too.
-    own = [text for text in output.split("ACTIVITY ")[1:] if text.startswith(f"{app}/")]
-    if not any("IOException: Timeout" in text for text in own):
-        return 0
-    uptimes = re.findall(r"^(\d+\.\d+) [\d.]+$", output, re.MULTILINE)
-    if len(uptimes) != 2:
-        raise DriverError(f"the check of {app}'s main thread was garbled")
-    return float(uptimes[1]) - float(uptimes[0]) + 2 * UPTIME_TICK

@@ -128,6 +128,11 @@ def other_crash(device: AndroidDevice, process: str = "com.example.shopping") ->
 
 
 @action("android")
+def cached_activity(device: AndroidDevice, component: str) -> None:
+    device.activities.cached_activities.append(component)
+
+
+@action("android")
 def launcher_anr(device: AndroidDevice) -> None:
     phone = device.phone
     launcher = phone.processes.get(phone.launcher.package) or phone.spawn(phone.launcher)

@@ -70,6 +70,8 @@ class ActivityManager:
         self.exits: dict[str, deque[Exit]] = {}
         self.native_report_seconds: float | None = None
         self.last_anr_focus = ""
+        # Components in secondary processes that the system has frozen in the background.
+        self.cached_activities: list[str] = []
 
     def follow(self, event: Event) -> None:
         if report := getattr(self, f"_on_{event.kind}", None):

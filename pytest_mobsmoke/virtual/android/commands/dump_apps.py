@@ -1,5 +1,6 @@
 """`dumpsys` reports on an app: its activities, exits, memory and frames."""
 
+import asyncio
 import time
 
 from pytest_mobsmoke.virtual.android.activity_manager import component, token, uid_of
@@ -40,8 +41,13 @@ async def activity(call: Call) -> None:
         if wanted in f"{component(p.app)} {component(p.app, full=True)}"
     )
     matches = [front] if wanted == "top" else list(named)
-    if not matches:
+    cached = [name for name in call.device.activities.cached_activities if wanted in name]
+    if not (matches or cached):
         call.print(f"Bad activity command, or no activities match: {wanted}", "Use -h for help.")
+    for name in cached:  # The bottom of the stack comes first.
+        call.print(f"  ACTIVITY {name} 5e1c0de pid={next(phone.pids)}")
+        await asyncio.sleep(APP_DUMP_SECONDS)
+        call.print(f"    Failure while dumping the activity: {_TIMED_OUT}")
     for process in matches:
         package = process.app.package
         call.print(
