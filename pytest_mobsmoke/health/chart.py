@@ -18,6 +18,7 @@ _HEADLINES = {
     "memory": "memory over budget",
     "jank": "jank over budget",
 }
+KINDS = tuple(_HEADLINES)
 
 
 @dataclass

@@ -51,10 +51,14 @@ class _Read(threading.Thread):
             self.outcome = error if isinstance(error, Exception) else RuntimeError(repr(error))
 
 
-def read_all(tracks: Sequence[Track], moment: Moment) -> list[Reading | Exception]:
+def read_all(
+    tracks: Sequence[Track], moment: Moment, earlier_apps: Sequence[str]
+) -> list[Reading | Exception]:
+    """Crash probes also look at `earlier_apps`, whose tests have ended."""
     reads = []
     for track in tracks:
-        read = _Read(track.probe, replace(moment, deadline=Deadline(track.timeout)))
+        apps = [*earlier_apps, *moment.apps] if track.probe.need == "crash" else moment.apps
+        read = _Read(track.probe, replace(moment, apps=apps, deadline=Deadline(track.timeout)))
         if track.pending and track.pending.is_alive():
             read.outcome = ProbeUnreachableError("its previous reading never ended")
         else:

@@ -124,11 +124,11 @@ class NamedSession:
         """Set the findings aside for the reply, and stop an app that has crashed or frozen."""
         monitor = self.station.monitor
         while monitor and monitor.chart.findings:
-            chart, monitor.chart = monitor.chart, Chart(self.address.full_name)
+            chart, monitor.cases.current.chart = monitor.chart, Chart(self.address.full_name)
             for finding in chart.findings:
                 if finding.kind != "not_checked" or self._is_news(finding.message):
                     self.findings.append(finding)
-            if monitor.broken_apps and not self.station.lost:
+            if monitor.cases.broken_apps and not self.station.lost:
                 self.session.observer.reset()
                 with suppress(AppFailedError, DeviceLostError):
                     self.station.stop_broken_apps()

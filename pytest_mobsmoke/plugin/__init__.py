@@ -52,8 +52,18 @@ def pytest_configure(config: pytest.Config) -> None:
         _context(config)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
+    # pytest passes over these folders by default, but among flows they name a feature.
+    if collection_path.name not in ("build", "dist"):
+        return None
+    from pytest_mobsmoke.plugin.flow_paths import is_folder_of_flows
+
+    return False if is_folder_of_flows(collection_path, config) else None
+
+
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.suffix != ".ad":
+    if file_path.suffix.lower() != ".ad":
         return None
     from pytest_mobsmoke.plugin.flow_paths import holds_flow
 

@@ -41,6 +41,10 @@ def _register_parts(config: pytest.Config) -> None:
     else:
         context = Context(config)
     config.stash[CONTEXT] = context
+    if not (is_worker or context.listing):
+        from pytest_mobsmoke.plugin.reporting import prepare_report_paths
+
+        prepare_report_paths(context.settings)
     _check(context.settings)
     add_flows_folder(config, context.settings)
     config.stash[RUNNING] = Running(context)
@@ -57,11 +61,9 @@ def _register_parts(config: pytest.Config) -> None:
 
 
 def _reporting_parts(context: Context) -> list[object]:
-    from pytest_mobsmoke.plugin.reporting import Reporting, prepare_report_paths
+    from pytest_mobsmoke.plugin.reporting import Reporting
     from pytest_mobsmoke.plugin.results import Results
 
-    if not context.listing:
-        prepare_report_paths(context.settings)
     results = Results(context)
     # Of two `tryfirst` hooks, the one registered later runs first.
     parts: list[object] = [Reporting(context, results), results]

@@ -6,13 +6,21 @@ from dataclasses import dataclass
 
 import pytest
 
-from pytest_mobsmoke.core.errors import MobError
+from pytest_mobsmoke.core.errors import (
+    AppNotInstalledError,
+    DriverError,
+    InvalidArgsError,
+    MobError,
+    ToolMissingError,
+)
 from pytest_mobsmoke.core.records import Attempt, Outcome, Result
 from pytest_mobsmoke.core.text import one_line
 from pytest_mobsmoke.health.chart import headline
 from pytest_mobsmoke.plugin.fleet import Seat
 from pytest_mobsmoke.plugin.pairing import Planned
 from pytest_mobsmoke.runner.trial import Trial
+
+_NOT_THE_APPS_DOING = (AppNotInstalledError, DriverError, InvalidArgsError, ToolMissingError)
 
 
 @dataclass(eq=False, repr=False)
@@ -33,7 +41,8 @@ class DeviceTest:
         """Whether it failed in a way that `xfail` does not cover."""
         if self.trial is None:
             return isinstance(self.raised, MobError)
-        return bool(self.trial.health.failures or self.trial.station.lost)
+        faulty_set_up = isinstance(self.raised, _NOT_THE_APPS_DOING)
+        return bool(faulty_set_up or self.trial.health.failures or self.trial.station.lost)
 
     def result(self) -> Result:
         plan, trial = self.plan, self.trial

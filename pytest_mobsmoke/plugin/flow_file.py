@@ -32,6 +32,8 @@ class FlowFile(pytest.Module):
             return []
         toolkit = self.config.stash[CONTEXT].toolkit
         self.flow = load_flow(self.path, toolkit.commands, root=self.config.rootpath)
+        if not (self.flow.steps or self.flow.faults or self.flow.skip_reason):
+            self.flow.skip_reason = "the flow has no steps"
         self.flow.add_secrets_to(toolkit.secrets)
         name = re.sub(r"[][:]", "_", re.sub(r"\.(android|ios)$", "", self.path.stem))
         function = self._test_function()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,10 @@ from pytest_mobsmoke.core.configuration import absolute_path
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.plugin import options
 
+_ASKING_FOR_FLOWS = {
+    *options.NAMING_DEVICES,
+    *"app engine flows install platform tenant virtual wda".split(),
+}
 _PLACES = pytest.StashKey[tuple[Path, set[Path]]]()
 
 
@@ -23,18 +28,23 @@ def is_fragment(file: Path, config: pytest.Config) -> bool:
     return any(part.startswith("_") for part in file.relative_to(base).parts)
 
 
+def is_folder_of_flows(folder: Path, config: pytest.Config) -> bool:
+    wanted = holds_flow(folder / "flow.ad", config) and not _is_ignored(folder, config)
+    return wanted and any(folder.glob("**/*.ad"))
+
+
 def add_flows_folder(config: pytest.Config, settings: Settings) -> None:
     """With devices asked for and no path named, the flows are collected despite `testpaths`."""
-    given = options.given(config)
-    if "flows" in given and not settings.flows.is_dir():
-        raise pytest.UsageError(f"--mob-flows: {settings.flows} is not a folder")
+    given, ini = options.given(config), options.in_ini(config)
+    if "flows" in given | ini and not settings.flows.is_dir():
+        source = "--mob-flows" if "flows" in given else "mob_flows"
+        raise pytest.UsageError(f"{source}: {settings.flows} is not a folder")
     by_default = config.args_source == config.ArgsSource.TESTPATHS
-    asked = any(name in given for name in (*options.NAMING_DEVICES, "flows")) or (
-        by_default and any(getattr(settings, name) for name in options.NAMING_DEVICES)
-    )
+    asked = given.keys() & _ASKING_FOR_FLOWS or (by_default and ini.keys() & options.NAMING_DEVICES)
     if not asked or config.args_source == config.ArgsSource.ARGS or not settings.flows.is_dir():
         return
-    if not any(settings.flows.is_relative_to(path) for path in _argument_paths(config)):
+    covered = any(settings.flows.is_relative_to(path) for path in _argument_paths(config))
+    if not covered and not _is_ignored(settings.flows, config):
         # Relative, since pytest refuses an argument with brackets, as a parent folder may have.
         config.args.append(os.path.relpath(settings.flows, config.invocation_params.dir))
 
@@ -63,3 +73,9 @@ def _flows_folder(config: pytest.Config) -> Path:
 def _argument_paths(config: pytest.Config) -> set[Path]:
     start = config.invocation_params.dir
     return {absolute_path(argument.partition("::")[0], start) for argument in config.args}
+
+
+def _is_ignored(path: Path, config: pytest.Config) -> bool:
+    start = config.invocation_params.dir
+    patterns = (config.getoption("ignore") or []) + (config.getoption("ignore_glob") or [])
+    return any(fnmatch(str(path), str(absolute_path(each, start))) for each in patterns)

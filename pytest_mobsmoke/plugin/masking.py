@@ -11,6 +11,9 @@ import pytest
 
 from pytest_mobsmoke.core.secrets import Secrets
 
+# Set on a report whose failure text is drawn from a masked result, with its paths left whole.
+MASKED = "mobsmoke_masked"
+
 
 class Masking:
     def __init__(self, config: pytest.Config, secrets: Secrets) -> None:
@@ -53,7 +56,8 @@ class Masking:
 
     def _mask_report(self, report: pytest.TestReport | pytest.CollectReport) -> None:
         if self._secrets.values:
-            for name in ("longrepr", "sections", "user_properties", "wasxfail"):
+            failure = () if getattr(report, MASKED, False) else ("longrepr",)
+            for name in (*failure, "sections", "user_properties", "wasxfail"):
                 if getattr(report, name, None):
                     setattr(report, name, _masked(getattr(report, name), self._secrets.mask, set()))
 

@@ -29,6 +29,8 @@ def prepare_report_paths(settings: Settings) -> None:
     check_writable(settings.artifacts, folder=True)
     for path in filter(None, (settings.json, settings.junit)):
         check_writable(path, folder=False)
+    if settings.json and settings.json.is_file() and not settings.json.is_symlink():
+        settings.json.unlink()
     if settings.junit:
         junit.clear_junit(settings.junit)
 
@@ -38,7 +40,7 @@ class Reporting:
         self._context, self._results = context, results
         self._run: Run | None = None
         self._lines: list[str] = []
-        self._named_devices = False
+        self._named_devices = self._interrupted = False
 
     def pytest_report_header(self) -> list[str]:
         if self._named_devices or not (self._context.has_selected and self._results.devices()):
@@ -62,6 +64,10 @@ class Reporting:
         if result and report.failed and config.getoption("htmlpath", None):
             report.__dict__.setdefault("extras", []).extend(_screenshot_extras(result, artifacts))
 
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        # Collection errors and xdist's `-x` come here too, as subclasses.
+        self._interrupted = excinfo.type is KeyboardInterrupt
+
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
         try:
@@ -74,15 +80,14 @@ class Reporting:
 
     def _write_reports(self, session: pytest.Session) -> None:
         context, settings = self._context, self._context.settings
-        stopped_by_user = not (
-            session.shouldfail or session.shouldstop or _reached_maxfail(session)
-        )
+        if session.testsfailed:  # `pytest.exit` may have asked for a status of zero.
+            session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
         run = self._run = Run(
             self._results.devices(),
             self._results.in_order(),
             datetime.fromtimestamp(context.started, UTC).isoformat(timespec="seconds"),
             round((time.time() - context.started) * 1000),
-            session.exitstatus == pytest.ExitCode.INTERRUPTED and stopped_by_user,
+            self._interrupted,
             session.exitstatus == pytest.ExitCode.OK,
         )
         if run.results:
@@ -128,11 +133,6 @@ class Reporting:
 
 def _on_github() -> bool:
     return os.environ.get("GITHUB_ACTIONS") == "true"
-
-
-def _reached_maxfail(session: pytest.Session) -> bool:
-    """Under xdist, `-x` ends the run as an interruption."""
-    return 0 < (session.config.getoption("maxfail") or 0) <= session.testsfailed
 
 
 def _screenshot_extras(result: Result, artifacts: Path) -> list[object]:

@@ -87,6 +87,11 @@ class Results:
             outcome = yield
             completed = True
             return outcome
+        except (KeyboardInterrupt, pytest.exit.Exception) as error:
+            # Collection errors and xdist's `-x` come as subclasses, with failures of their own.
+            if self.planned and type(error) in (KeyboardInterrupt, pytest.exit.Exception):
+                self.faults.append(run_fault(None, "run", "the run was interrupted"))
+            raise
         finally:
             self._close(session, completed=completed)
 
@@ -105,6 +110,7 @@ class Results:
             cause = self.stops.get(plan.device)
             why = not_run_reason(cause) if cause or completed else "the run stopped early"
             self._report(Result(plan.nodeid, plan.name, plan.device, "not_run", why, plan.path))
+        session.testscollected += len(self.faults)  # Or the progress would pass 100%.
         for fault in self.faults:
             self._report(fault)
 
@@ -116,13 +122,15 @@ class Results:
         narrowed = config.args_source == config.ArgsSource.ARGS or any(
             config.getoption(name, None) for name in _NARROWING_OPTIONS
         )
+        asked = options.given(config).keys() & options.NAMING_DEVICES or not narrowed
+        said = any(result.failed and not result.device for result in self.by_nodeid.values())
+        if selection and selection.error and asked and not said:
+            yield run_fault(None, "no-device", str(selection.error))
         if selection is None or narrowed:
             return
-        if selection.error and not self.planned and "devices" in options.given(config):
-            yield run_fault(None, "no-device", str(selection.error))
         results = self.by_nodeid.values()
         busy = {each.device for each in results if each.attempts or each.failed} | set(self.stops)
-        if any(each.failed and not each.device for each in results) and not busy - {""}:
+        if said and not busy - {""}:
             return  # Nothing ran because the flows are bad, and that has been said.
         platforms = {seat.device.platform for seat in selection.seats if seat.key in busy}
         for seat in selection.seats:

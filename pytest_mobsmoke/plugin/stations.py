@@ -83,7 +83,7 @@ class Stations:
         for note in station.notes:
             self._say(f"{seat.label}: {note}")
         if monitor := station.monitor:
-            for number, (test, finding) in enumerate(monitor.late, 1):
+            for number, (test, finding) in enumerate(monitor.cases.late, 1):
                 message = f"after {test} had ended, {headline(finding)}"
                 health = Health("failed", [finding])
                 self.faults.append(run_fault(seat, f"late-finding-{number}", message, health))

@@ -12,6 +12,7 @@ from pytest_mobsmoke.core.plain import from_plain, to_plain
 from pytest_mobsmoke.core.records import Result
 from pytest_mobsmoke.plugin.context import Context
 from pytest_mobsmoke.plugin.device_test import DEVICE_TEST, DeviceTest
+from pytest_mobsmoke.plugin.masking import MASKED
 from pytest_mobsmoke.plugin.running import RUNNING
 from pytest_mobsmoke.plugin.stations import Stop
 from pytest_mobsmoke.plugin.tracebacks import has_users_frames, plain_failure, set_headline
@@ -62,9 +63,10 @@ class Verdicts:
         if isinstance(error, MobError) and not has_users_frames(error):
             text = failure_text(result, artifacts)
             if error.hint and not result.attempts:
-                text += f"\n{error.hint}"
+                text += f"\n{self._context.toolkit.secrets.mask(error.hint)}"
             path = self._context.config.rootpath / (error.path or result.path)
             report.longrepr = plain_failure(text, str(path), error.line)
+            setattr(report, MASKED, True)
             return
         longrepr: Any = report.longrepr
         explain = failure_text if isinstance(error, MobError) else health_text
@@ -107,4 +109,5 @@ def reason(report: pytest.TestReport) -> str:
     if isinstance(report.longrepr, tuple):
         return report.longrepr[2].removeprefix("Skipped: ")
     crash = getattr(report.longrepr, "reprcrash", None)
-    return str(crash.message if crash else report.longrepr).partition("\n")[0]
+    otherwise = getattr(report.longrepr, "errorstring", report.longrepr)  # A missing fixture's.
+    return str(crash.message if crash else otherwise).partition("\n")[0]

@@ -84,7 +84,7 @@ def tally(run: Run) -> Tally:
         if device.status != "ok" and not any(result.failed for result in row.results):
             message = f"{device.status}: {device.message}".removesuffix(": ")
             add(_fault(f"device[{device.name}]", "device", device.id, message))
-    if run.interrupted:
+    if run.interrupted and all(result.name != "mobsmoke::run" for result in run.results):
         add(_fault("run", "run", "", "the run was interrupted"))
     elif not run.ok and whole.ok:
         add(

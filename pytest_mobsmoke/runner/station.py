@@ -68,6 +68,7 @@ class Station:
             self.monitor = self._make_monitor() if settings.health == "on" else None
             if self.monitor:
                 stack.callback(self.monitor.close)
+                self.monitor.start()
             self._closing = stack.pop_all()
 
     def _make_monitor(self) -> Monitor:
@@ -76,7 +77,7 @@ class Station:
             "mobsmoke_health_probes", device=self.device, driver=self.driver, settings=settings
         )
         app = settings.app_for(self.device.platform)
-        return Monitor(probes, settings, app and self.driver.apps.resolve(app))
+        return Monitor(probes, settings, app and self.driver.apps.resolve(app), self._stop_app)
 
     def new_session(self, **options: Any) -> Session:
         toolkit = self.toolkit
@@ -97,12 +98,12 @@ class Station:
         self.notes += restore_settings(self.driver)
 
     def stop_broken_apps(self) -> None:
-        """An app that crashed or froze may live on behind a dialog, which stopping it clears."""
-        while self.monitor and self.monitor.broken_apps:
-            app = self.monitor.broken_apps.pop()
-            self.monitor.excuse_stop(app)
-            with suppress(DriverError):
-                self.driver.apps.stop(app)
+        if self.monitor:
+            self.monitor.stop_broken_apps()
+
+    def _stop_app(self, app: str) -> None:
+        with suppress(DriverError):
+            self.driver.apps.stop(app)
 
     def close(self) -> None:
         try:

@@ -19,7 +19,7 @@ from pytest_mobsmoke.core.errors import (
     UnsupportedError,
 )
 from pytest_mobsmoke.core.records import Attempt, Health
-from pytest_mobsmoke.health.chart import Chart, headline
+from pytest_mobsmoke.health.chart import KINDS, Chart, headline
 from pytest_mobsmoke.replay.flow import Flow
 from pytest_mobsmoke.replay.player import prepare
 from pytest_mobsmoke.runner.artifacts import ArtifactStore, AttemptFolder
@@ -215,7 +215,10 @@ class Trial:
             return AppFailedError(headline(first), path=first.path, line=first.line)
         if self._watching and self.expects and not self._chart.expectation_met:
             kinds = " or ".join(self.expects)
-            return StepError(f"the test is meant to cause a finding of kind {kinds}, and did not")
+            return StepError(
+                f"the test is meant to cause a finding of kind {kinds}, and did not",
+                hint=f"The built-in kinds are {', '.join(KINDS)}.",
+            )
         return None
 
     def _keep_evidence(self, attempt: _OpenAttempt, error: BaseException | None) -> None:

@@ -57,6 +57,8 @@ class Session:
     steps: list[StepRecord] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     launch_hints: dict[str, Any] = field(default_factory=dict)  # From `runtime set`.
+    # By app: the permissions that were granted or denied here, which a launch leaves as they are.
+    permissions_set: dict[str, set[str]] = field(default_factory=dict)
     # Run, last first, when the attempt ends: stopping a video, say.
     cleanups: list[Callable[[], None]] = field(default_factory=list)
 
@@ -120,6 +122,8 @@ class Session:
     @contextmanager
     def sending(self, kind: InputKind) -> Iterator[None]:
         """Wrap every input in this. A request that failed may still have reached the app."""
+        if kind == "leave":
+            self.watcher.before_leave()
         try:
             yield
         finally:

@@ -25,6 +25,9 @@ class Watcher:
     def before_stop(self, app: str) -> None:
         """A step is about to end the app's process. Raises `AppFailedError` if it has failed."""
 
+    def before_leave(self) -> None:
+        """`back` or `home` is next, which excuses an exit. Raises `AppFailedError`."""
+
     def after_input(self, kind: InputKind, step: Step | None) -> None:
         """Input was sent, or may have been."""
 

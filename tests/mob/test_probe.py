@@ -120,7 +120,7 @@ def test_a_running_app_is_attached_to_and_its_past_is_no_finding(real_epmd, rig)
     rig.beam.do("app:set(lost, 5), app:fail()")
     with rig.test():
         rig.tap()
-    assert (rig.status, rig.monitor.chart.findings, rig.monitor.late) == ("ok", [], [])
+    assert (rig.status, rig.monitor.chart.findings, rig.monitor.cases.late) == ("ok", [], [])
 
 
 def test_a_counter_at_5_before_a_relaunch_and_2_after_it_fails(real_epmd, rig):
@@ -154,7 +154,7 @@ def test_a_handler_crash_fails_one_test_and_shows_nothing_that_was_typed(rig):
     assert len(rig.found("failure")) == 1
     with rig.test():
         rig.tap()
-    assert (rig.status, rig.monitor.late) == ("ok", [])
+    assert (rig.status, rig.monitor.cases.late) == ("ok", [])
 
 
 def test_a_handler_crash_after_the_closing_reading_is_charged_to_that_test(rig):
@@ -164,7 +164,9 @@ def test_a_handler_crash_after_the_closing_reading_is_charged_to_that_test(rig):
     rig.beam.do("app:fail()")
     with rig.test("second"):
         rig.tap()
-    assert [(test, each.kind) for test, each in rig.monitor.late] == [("first", "handler_error")]
+    assert [(test, each.kind) for test, each in rig.monitor.cases.late] == [
+        ("first", "handler_error")
+    ]
     assert rig.status == "ok"
 
 

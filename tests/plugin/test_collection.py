@@ -123,3 +123,17 @@ def test_a_mistyped_platform_marker_is_an_error(project, lab, argument):
     outcome = project.run(*ON_ANDROID)
     assert outcome.status == 2
     assert "write mob_platform('android') or mob_platform('ios')" in outcome.output
+
+
+def test_flows_are_found_in_folders_that_pytest_passes_over_unless_ignored(project, lab):
+    project.ini(testpaths="tests")
+    project.write("tests/test_plain.py", "def test_plain(): ...")
+    for name in ("smoke/build/deep/a.ad", "smoke/dist/b.ad", "smoke/C.AD", "build/d.ad"):
+        project.write(name, WELCOME)
+
+    def flows(*args):
+        return {item.split("::")[1][0] for item in collected(project, *ON_ANDROID, *args)} - {"t"}
+
+    assert flows() == {"a", "b", "C"}
+    assert flows("--ignore=smoke/dist") == {"a", "C"}
+    assert flows("--ignore=smoke") == set()

@@ -110,3 +110,36 @@ def test_another_tools_automation_blocks_the_device_and_is_left_running(project,
 def test_a_device_fixture_asked_for_too_late_is_explained(project, lab):
     project.write("test_a.py", "def test_a(request): request.getfixturevalue('mob_session')")
     assert_explained(project.run(), "cannot be paired with devices")
+
+
+def test_a_mistyped_folder_or_device_does_not_pass_with_the_ordinary_tests(project, lab):
+    project.write("test_plain.py", "def test_plain(): ...")
+    assert_explained(project.run("-o", "mob_flows=smoek"), "smoek is not a folder")
+    assert_explained(project.run("-o", "mob_devices=nosuch"), "nosuch")
+    assert_explained(project.run("test_plain.py", "--mob-devices=nosuch"), "nosuch")
+    assert project.run("test_plain.py", "-o", "mob_devices=nosuch").status == 0
+
+
+def test_a_collection_error_is_not_called_an_interruption(project, lab):
+    project.flows(a=WELCOME)
+    project.write("test_broken.py", "def (")
+    report = project.run().report
+    assert (report["ok"], report["interrupted"]) == (False, False)
+
+
+def test_a_flow_with_no_steps_has_not_run(project, lab):
+    project.flows(empty="# open com.example.shop\n")
+    outcome = project.run(f"--mob-devices={ANDROID}")
+    assert_explained(outcome, "was selected and ran no test")
+    assert outcome.result("empty")["message"] == "the flow has no steps"
+
+
+def test_a_run_that_is_cut_short_cannot_ask_for_a_green_status(project, lab):
+    project.write("test_a.py", "import pytest\ndef test_a(mob_device): pytest.exit('bye', 0)")
+    assert_explained(project.run(), "the run was interrupted")
+
+
+def test_an_earlier_green_report_does_not_survive_a_usage_error(project, lab):
+    old = project.write("old.json", '{"ok": true}')
+    assert project.run("--mob-json=old.json", "--mob-before=none.ad").status == 4
+    assert not old.exists()

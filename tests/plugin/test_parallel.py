@@ -38,7 +38,7 @@ def where(project):
 def test_each_device_gets_only_its_own_commands(project, start_lab, users_own):
     lab = start_lab("android=3,ios=2")
     project.write("conftest.py", WHERE)
-    project.flows(**{name: WELCOME + "fill id=email ${AD_DEVICE_ID}\n" for name in "abc"})
+    project.flows(**dict.fromkeys("abc", WELCOME + "fill id=email ${AD_DEVICE_ID}\n"))
     project.write("test_plain.py", "".join(f"def test_{n}(): ...\n" for n in range(8)))
     outcome = project.run(*ALL, *users_own)
     assert "23 passed" in outcome.output

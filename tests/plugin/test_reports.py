@@ -191,3 +191,10 @@ def test_secrets_are_in_no_output_or_file(project, lab):
             for form in (secret, json.dumps(secret)[1:-1], quote(secret)):
                 assert form not in html.unescape(text)
     assert any("***" in path.read_text() for path in files if path.name == "tree.xml")
+
+
+def test_a_secret_that_is_also_a_flows_name_leaves_its_paths_whole(project, lab):
+    project.flows(password_reset=MISSING)
+    output = project.run("--mob-env=PASSWORD=password").output
+    assert "smoke/password_reset.ad:2" in output
+    assert "smoke-password_reset/attempt-1/tree.xml" in output

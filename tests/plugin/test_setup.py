@@ -18,7 +18,7 @@ def test_variables_come_from_the_file_ini_environment_and_option_in_that_order(p
     names = "".join(f"env {name}=file\n" for name in "ABCD")
     project.flows(a=names + WELCOME + "fill id=email ${A},${B},${C},${D},${AD_PLATFORM}\n")
     env = {"AD_VAR_C": "shell", "AD_VAR_D": "shell"}
-    outcome = project.run("--mob-env=android:D=own", "--mob-env=D=general", env=env)
+    project.run("--mob-env=android:D=own", "--mob-env=D=general", env=env)
     assert app(lab)["fields"]["email"] == "file,ini,shell,own,android"
 
 
@@ -66,7 +66,7 @@ def test_settings_are_put_back_after_a_failure_and_at_release(project, lab):
 def test_a_run_that_is_stopped_leaves_nothing_behind(project, lab, how):
     before = app(lab)["switches"]
     project.flows(a=WELCOME, b=WELCOME + "settings airplane on\nwait 600000\n", c=WELCOME)
-    run = project.start("--mob-junit=out/smoke.xml")
+    run = project.start("--mob-junit=out/smoke.xml", "--junitxml=pytest.xml")
     eventually(lambda: app(lab)["switches"] != before)
     run.send_signal(how)
     outcome = project.finish(run)
@@ -75,7 +75,8 @@ def test_a_run_that_is_stopped_leaves_nothing_behind(project, lab, how):
     else:
         assert (outcome.status, outcome.report["ok"]) == (2, False)
         assert list(outcome.outcomes.values())[:3] == ["passed", "not_run", "not_run"]
-        assert "interrupted" in (project.path / "out/smoke-run.xml").read_text()
+        for path in ("out/smoke-run.xml", "pytest.xml"):
+            assert '<failure message="the run was interrupted"' in (project.path / path).read_text()
         assert (project.path / "mobsmoke-results/index.html").is_file()
     assert app(lab)["switches"] == before
     eventually(lambda: lab.control(ANDROID, "system")["automation"] is None)

@@ -279,3 +279,59 @@ def test_with_health_off_nothing_says_that_the_app_held_up(project, lab):
     outcome = project.run("--mob-platform=android", "--mob-health=off")
     assert (outcome.status, outcome.result("a")["health"]["status"]) == (0, "off")
     assert " off " in outcome.output
+
+
+def test_a_late_crash_is_found_while_the_next_test_is_about_another_app(project, lab):
+    project.flows(
+        a=tapping("Crash much later").replace("faults", "more-faults?ms=1500"),
+        b="open settings --relaunch\nwait 2000\n",
+        c=WELCOME,
+    )
+    outcome = project.run("--mob-platform=android")
+    (failed,) = [each for each in outcome.results.values() if each["outcome"] == "failed"]
+    assert "a.ad" in failed["nodeid"] + failed["message"]
+    assert outcome.outcomes[f"b[{ANDROID}]"] == outcome.outcomes[f"c[{ANDROID}]"] == "passed"
+
+
+def test_a_crash_in_a_session_fixture_fails_the_first_test(project, lab):
+    project.write(
+        "test_a.py",
+        f"""
+        import os
+        import pytest
+        from pytest_mobsmoke.virtual.lab import Lab
+
+        @pytest.fixture(scope="session")
+        def signed_in(mob_device):
+            lab = Lab.attach(os.environ)
+            lab.control(mob_device.id, "launch")
+            lab.control(mob_device.id, "crash")
+            while lab.control(mob_device.id, "app")["running"]:
+                pass
+
+        def test_a(signed_in, mob_session):
+            mob_session.open("{SHOP}", relaunch=True)
+        """,
+    )
+    assert project.run("--mob-platform=android").failures("test_a") == ["crash"]
+
+
+def test_an_app_that_always_crashes_is_one_failure_and_not_an_unreached_probe(project, lab):
+    project.ini(**COUNTERS)
+    project.flows(a=tapping("Crash"))
+    assert list(project.run("--mob-platform=android").outcomes.values()) == ["failed"]
+
+
+@both_platforms
+def test_leaving_the_app_does_not_excuse_what_went_wrong_before(project, lab, platform):
+    project.flows(a=tapping("Exit") + "home\n", b=tapping("Freeze") + "home\n")
+    outcome = project.run(f"--mob-platform={platform}", "--mob-timeout-scale=0.4")
+    assert (outcome.failures("a"), outcome.failures("b")) == (["died"], ["anr"])
+
+
+def test_xfail_excuses_no_fault_in_the_set_up(project, lab):
+    project.flows(
+        missing_app="# @xfail known\nopen com.example.absent\n",
+        unset=f"# @xfail known\n{WELCOME}fill id=email ${{UNSET}}\n",
+    )
+    assert list(project.run("--mob-platform=android").outcomes.values()) == ["failed", "failed"]
