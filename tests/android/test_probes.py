@@ -199,6 +199,38 @@ def test_before_android_11_a_log_that_overflowed_is_never_healthy(start_lab):
             read(probe)
 
 
+def test_before_android_11_a_process_that_lived_through_an_overflow_is_sound(start_lab):
+    lab = start_lab("android=1,api=29")
+    with closing(new_driver()) as driver:
+        driver.start()
+        (probe,) = android_probes(driver, Settings())
+        show(driver, "faults")
+        read(probe, "before")
+        lab.control(ANDROID, "log_flood")
+        assert [(e.kind, e.severity) for e in read(probe).events] == [("log_overflow", "warning")]
+        crash(lab)
+        show(driver, "faults")
+        lab.control(ANDROID, "log_flood")
+        with pytest.raises(ProbeUnreachableError, match="lost lines"):
+            read(probe)
+
+
+def test_a_stop_closes_the_dialog_that_outlives_a_native_crash(start_lab):
+    lab = start_lab("android=1,api=28")
+    lab.control(ANDROID, "native_report_delay", seconds=0.05)
+    with closing(new_driver()) as driver:
+        driver.start()
+        (probe,) = android_probes(driver, Settings())
+        for dialog in (None, "Shop keeps stopping"):
+            show(driver, "faults")
+            read(probe, "before")
+            crash(lab, "native")
+            assert incidents(read(probe)) == ["native_crash"]
+            assert lab.control(ANDROID, "app")["dialog"] == dialog
+            driver.apps.stop(SHOP)
+            assert lab.control(ANDROID, "app")["dialog"] is None
+
+
 def test_a_process_that_came_and_crashed_within_the_lost_lines(lab, driver, probe):
     driver.apps.stop(SHOP)
     read(probe, "before")

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import subprocess
+from unittest.mock import ANY
 
 import pytest
 from hypothesis import example, given, settings
@@ -80,7 +81,8 @@ def test_users_text_arrives_as_one_word(shell, text):
     assert shell.calls[3][-3:] == ["-n", f"{SHOP}/.Main$Inner", text]
     assert shell.calls[4:] == [
         ["am", "broadcast", "-a", text, "-p", SHOP, "--es", text, text],
-        ["pm", "grant", SHOP, f"a.{text}"],
+        ["am", "get-current-user"],
+        ["pm", "grant", "--user", ANY, SHOP, f"a.{text}"],
         ["cmd", "uimode", "night", text],
         ["settings", "put", "system", "font_scale", text],
     ]

@@ -6,12 +6,21 @@ from contextlib import closing
 
 import pytest
 
-from pytest_mobsmoke.core.errors import DeviceLostError
+from pytest_mobsmoke.core.errors import DeviceLostError, DriverError, InvalidArgsError
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.devices.android import link
 from pytest_mobsmoke.devices.android.discovery import list_devices
 from pytest_mobsmoke.health.android.probes import android_probes
-from tests.android.helpers import HOSTILE_TEXT, centre, free_port, new_driver, press, read, show
+from tests.android.helpers import (
+    HOSTILE_TEXT,
+    centre,
+    free_port,
+    new_driver,
+    press,
+    read,
+    sent,
+    show,
+)
 from tests.support.labs import ANDROID, SHOP, eventually, taps
 from tests.support.real_adb import real_adb
 
@@ -76,6 +85,32 @@ def test_a_new_adb_server_takes_over(lab, adb, driver):
         driver.tap(point)
         driver.close()
     assert taps(lab) == ["Harmless"]
+
+
+def test_the_console_places_calls_moves_the_device_and_touches_the_sensor(lab, driver):
+    for action in ("call", "accept", "cancel"):
+        driver.system.telephony(action, "5551234", "")
+    driver.system.telephony("sms", "+15551234", "Your code is 42")
+    driver.system.change_setting("location", ["set", "52.37", "-4.9"])
+    driver.system.change_setting("fingerprint", ["match"])
+    driver.system.change_setting("fingerprint", ["nonmatch"])
+    assert [line for line in sent(lab, "console") if line != "auth"] == [
+        "gsm call 5551234",
+        "gsm accept 5551234",
+        "gsm cancel 5551234",
+        "sms send +15551234 Your code is 42",
+        "geo fix -4.9 52.37",  # Longitude comes first.
+        "finger touch 1",
+        "finger touch 9999",
+    ]
+
+
+def test_what_the_console_refuses_fails_the_step(lab, driver):
+    with pytest.raises(DriverError, match="KO"):
+        driver.system.telephony("call", "nobody", "")
+    with pytest.raises(InvalidArgsError, match="one line"):
+        driver.system.telephony("sms", "555", "hello\nkill")
+    assert "kill" not in sent(lab, "console")
 
 
 def test_an_unplugged_device_is_lost(lab, driver):

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 
 RESUMED = "dumpsys activity activities | grep ResumedActivity"
+# Without it `pm` acts on user 0, who need not be the one who is signed in.
+CURRENT_USER = '--user "$(am get-current-user)"'
 _COMPONENT = re.compile(r"^\s*([\w.]+/[\w.$]+)\s*$", re.MULTILINE)
 _RESUMED = re.compile(r"(\w*)ResumedActivity[:=] ?ActivityRecord\{\w+ u\d+ ([\w.]+)/")
 
@@ -22,6 +24,11 @@ def resumed_package(output: str) -> str | None:
     found = _RESUMED.findall(output)
     packages = [package for prefix, package in found if not prefix] or [pair[1] for pair in found]
     return packages[0] if packages else None
+
+
+def crash_dialog(app: str) -> str:
+    """How the name of its window ends."""
+    return f"Application Error: {app}}}"
 
 
 def start_error(output: str) -> str | None:

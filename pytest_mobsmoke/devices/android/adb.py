@@ -70,9 +70,12 @@ class AdbServer(NamedTuple):
         with self.open(service, deadline) as wire:
             return read_block(wire)
 
-    def devices(self, deadline: Deadline | None = None) -> dict[str, str]:
+    def listing(self, deadline: Deadline | None = None) -> str:
+        return self.query("host:devices-l", deadline or Deadline(5))
+
+    def devices(self) -> dict[str, str]:
         """Each serial with its state."""
-        return parse_devices(self.query("host:devices-l", deadline or Deadline(5)))
+        return parse_devices(self.listing())
 
     def try_to_start(self) -> bool:
         """A server at any address but the default is someone else's to start."""

@@ -22,6 +22,7 @@ STAGED_APK = "/data/local/tmp/mobsmoke.apk"
 _MAIN = "-a android.intent.action.MAIN"
 _LAUNCHER = f"{_MAIN} -c android.intent.category.LAUNCHER"
 _VIEW = "-a android.intent.action.VIEW"
+_CLOSE_DIALOGS = "android.intent.action.CLOSE_SYSTEM_DIALOGS"
 _AS_FROM_HOME_SCREEN = "-f 0x10200000"  # NEW_TASK and RESET_TASK_IF_NEEDED.
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _SYSTEM_SCREENS = re.compile(
@@ -46,6 +47,7 @@ class AndroidApps:
         self._link = link
         self._tunnels = tunnels
         self._launchers: dict[str, str] = {}
+        self.crashed_natively: set[str] = set()  # And not stopped since.
 
     def resolve(self, name: str) -> str:
         if name.lower() == "settings":
@@ -85,6 +87,10 @@ class AndroidApps:
     def stop(self, app: str) -> None:
         pidof = f"pidof {package(app)}"
         commands = {"before": pidof, "stop": f"am force-stop {app} 2>&1", "after": pidof}
+        if app in self.crashed_natively:  # The dialog of such a crash can outlive the process.
+            self.crashed_natively.remove(app)
+            dialog = f"dumpsys window | grep -q -F '{activities.crash_dialog(app)}'"
+            commands["dialog"] = f"{dialog} && am broadcast -a {_CLOSE_DIALOGS}"
         deadline = self._link.deadline()
         try:
             found = self._link.batch(commands, deadline)
@@ -132,7 +138,8 @@ class AndroidApps:
         self._expect_success(output, f"uninstall {app}", app)
 
     def clear_data(self, app: str) -> None:
-        output = self._link.shell(f"pm clear {package(app)}", self._link.deadline(60)).text
+        line = f"pm clear {activities.CURRENT_USER} {package(app)}"
+        output = self._link.shell(line, self._link.deadline(60)).text
         self._expect_success(output, f"clear the data of {app}", app)
 
     def set_permission(self, app: str, action: str, name: str, mode: str = "") -> None:

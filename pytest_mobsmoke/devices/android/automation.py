@@ -20,6 +20,7 @@ from pytest_mobsmoke.core.text import one_line
 from pytest_mobsmoke.devices.android import holders, power
 from pytest_mobsmoke.devices.android.link import BOOT_ID, READ_ATTEMPTS, Link, gist, retry_read
 from pytest_mobsmoke.devices.android.process import DeviceProcess
+from pytest_mobsmoke.devices.android.widgets import on_main_display
 from pytest_mobsmoke.devices.android.wire import ProtocolError, Wire
 from pytest_mobsmoke.devices.ledger import Ledger
 from pytest_mobsmoke.screen.android import DUMP_DEPTH
@@ -107,7 +108,7 @@ class Automation:
         xml = self.read("dumpWindowHierarchy", False, DUMP_DEPTH)
         if not isinstance(xml, str):
             raise DriverError(f"{self._link.serial} returned no UI tree")
-        return xml
+        return on_main_display(xml)
 
     def _call(self, method: str, params: tuple[object, ...], deadline: Deadline) -> Any:
         with self._lock:

@@ -96,6 +96,8 @@ class DeviceSettings:
             verb = _choose(name, value, {"on": "enable", "off": "disable"})
             self._link.run(f"{switch.command} {verb}", f"turn {name} {value}")
         elif name in _STORED:
+            if name == "location":
+                self._require_location_switch()
             self._put(name, _choose(name, value, _STORED[name]))
         elif name == "appearance":
             other = "no" if value == "toggle" and self._night_mode() == "yes" else "yes"
@@ -110,6 +112,12 @@ class DeviceSettings:
         else:
             raise UnsupportedError(f"Android has no `{name}` setting")
         return ""
+
+    def _require_location_switch(self) -> None:
+        """Older versions store the value, and ignore it."""
+        api = self._link.read("getprop ro.build.version.sdk").text.strip()
+        if api.isdecimal() and int(api) < 29:
+            raise UnsupportedError("turning location on or off needs Android 10 or later")
 
     def _get(self, keys: Sequence[str]) -> dict[str, str]:
         found = self._link.read_many({key.split()[1]: f"settings get {key}" for key in keys})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.core.errors import DeviceLostError, DriverError
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.core.text import one_line
-from pytest_mobsmoke.devices.android.adb import AdbServer
+from pytest_mobsmoke.devices.android.adb import AdbServer, parse_devices
 from pytest_mobsmoke.devices.android.link import Link, retry_read
 from pytest_mobsmoke.devices.device import Device
 
@@ -38,25 +39,41 @@ _ADVICE = {
 def list_devices(settings: Settings) -> list[Device]:
     server = AdbServer.from_environment()
     allowed = set(" ".join(settings.android_allowlist).replace(",", " ").split())
+    listing = _listing(server, settings)
     states = {
         serial: state
-        for serial, state in _states(server, settings).items()
+        for serial, state in parse_devices(listing).items()
         if serial in allowed or not allowed
     }
     links = [Link(server, serial, settings) for serial in states]
     with ThreadPoolExecutor(max_workers=32) as pool:
-        return list(pool.map(_describe, links, states.values()))
+        devices = list(pool.map(_describe, links, states.values()))
+    # One that cannot be asked is never driven. As a phone it would drop out of `all` unseen.
+    return [
+        replace(device, kind="emulator")
+        if not device.os_version and not _may_be_phone(device.id, listing)
+        else device
+        for device in devices
+    ]
 
 
-def _states(server: AdbServer, settings: Settings) -> dict[str, str]:
+def _may_be_phone(serial: str, listing: str) -> bool:
+    """Whether it is on a cable or on the network. adb for Windows does not say which is on USB."""
+    if re.match(r"(localhost|127\.[\d.]+|\[::1\]):", serial):
+        return False
+    on_usb = re.search(rf"^{re.escape(serial)}\s.*\busb:", listing, re.MULTILINE)
+    return bool(on_usb or ":" in serial or "._tcp" in serial or sys.platform == "win32")
+
+
+def _listing(server: AdbServer, settings: Settings) -> str:
     deadline = Deadline(max(1.0, settings.scaled(ANSWER_SECONDS)))
 
-    def ask() -> dict[str, str]:
+    def ask() -> str:
         try:
             try:
-                return server.devices(deadline)
+                return server.listing(deadline)
             except ConnectionRefusedError:
-                return server.devices() if server.try_to_start() else {}
+                return server.listing() if server.try_to_start() else ""
         except OSError as error:
             raise DriverError(
                 f"the adb server at {server.address} does not answer: {one_line(str(error))}",

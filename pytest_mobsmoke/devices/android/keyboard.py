@@ -15,6 +15,7 @@ from pytest_mobsmoke.devices.android.widgets import parse_nodes
 
 # With `instance` in the mask the server sets the text without first tapping the field again.
 _CLASS_PATTERN_BIT, _FOCUSED_BIT, _INSTANCE_BIT = 0x20, 0x020000, 0x01000000
+_FIELD_CLASS = ".*(EditText|AutoCompleteTextView)"
 FOCUSED = {
     "mask": _FOCUSED_BIT | _INSTANCE_BIT,
     "focused": True,
@@ -25,7 +26,7 @@ FOCUSED = {
 # A WebView may report the focus as well as the field inside it, and comes first in the tree.
 FOCUSED_FIELD = FOCUSED | {
     "mask": _FOCUSED_BIT | _INSTANCE_BIT | _CLASS_PATTERN_BIT,
-    "classNameMatches": ".*(EditText|AutoCompleteTextView)",
+    "classNameMatches": _FIELD_CLASS,
 }
 MOVE_END = 123
 PASTE_SECONDS = 0.3  # A paste is not acknowledged, and the app reads the clipboard later.
@@ -37,18 +38,27 @@ def set_text(automation: Automation, text: str) -> None:
 
 
 def type_text(automation: Automation, link: Link, text: str) -> None:
-    focused = [node for node in parse_nodes(automation.dump()) if node.get("focused") == "true"]
-    if not focused:
-        raise _no_focus()
-    shown = focused[-1].get("text", "")
-    if shown in ("", focused[-1].get("hint")):  # An empty field gives its hint as its text.
+    field = focused_field(automation.dump())
+    if field.get("text", "") in (
+        "",
+        field.get("hint"),
+    ):  # An empty field gives its hint as its text.
         set_text(automation, text)
-    elif focused[-1].get("password") != "true":
+    elif field.get("password") != "true":
         # The dump spells emoji as dots, so the text is asked for again.
         current = _on_focused(lambda selector: automation.read("getText", selector))
         set_text(automation, (current or "") + text)
     else:
         _append_unseen(automation, link, text)
+
+
+def focused_field(xml: str) -> dict[str, str]:
+    """Each window has a focus of its own, and windows come in any order."""
+    focused = [node for node in parse_nodes(xml) if node.get("focused") == "true"]
+    if not focused:
+        raise _no_focus()
+    fields = [node for node in focused if re.fullmatch(_FIELD_CLASS, node.get("class", ""))]
+    return (fields or focused)[-1]
 
 
 def _on_focused(call: Callable[[object], Any]) -> Any:

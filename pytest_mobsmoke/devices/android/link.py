@@ -104,7 +104,8 @@ class Link:
     def run(self, line: str, what: str, deadline: Deadline | None = None) -> str:
         """An action that must succeed."""
         result = self.shell(line, deadline)
-        if result.status:
+        # A service that is too old to have commands says so, but exits with 0.
+        if result.status or "No shell command implementation" in result.text:
             raise DriverError(f"could not {what} on {self.serial}: {gist(result.text)}")
         return result.text
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 
 from pytest_mobsmoke.core.errors import DriverError, InvalidArgsError, UnsupportedError
+from pytest_mobsmoke.devices.android.activities import CURRENT_USER
 from pytest_mobsmoke.devices.android.link import Link, gist
 
 # An app declares only some of a group, and which of them exist depends on the Android version.
@@ -33,7 +34,7 @@ def set_permission(link: Link, app: str, action: str, name: str, mode: str) -> N
         raise UnsupportedError("`limited` permissions exist on iOS only")
     results = []
     for permission in _permissions(name):
-        target = shlex.join([app, permission])
+        target = f"{CURRENT_USER} {shlex.join([app, permission])}"
         results.append(link.shell(f"pm {'grant' if action == 'grant' else 'revoke'} {target}"))
         if action == "reset":  # So that the app may ask again. Android 9 and older lack this.
             link.shell(f"pm clear-permission-flags {target} user-set user-fixed")

@@ -1,14 +1,16 @@
-"""The system's standard dialogs, recognised by their ids in a raw dump."""
+"""Raw dumps, and the system's standard dialogs in them, recognised by their ids."""
 
 from __future__ import annotations
 
 import re
 from typing import NamedTuple
+from xml.etree.ElementTree import Element, tostring
 
 from pytest_mobsmoke.core.errors import DriverError, InvalidArgsError
 from pytest_mobsmoke.screen.document import read_document
 from pytest_mobsmoke.screen.geometry import Point
 
+_OTHER_DISPLAY = re.compile(r'display-id="[1-9]')
 _PERMISSIONS = r"[\w.]+\.(?:permissioncontroller|packageinstaller):id/"
 _BUTTON = re.compile(rf"android:id/(?:button[123]|aerr_\w+)|{_PERMISSIONS}permission_\w+_button")
 _TEXT = re.compile(rf"[\w.]+:id/alertTitle|android:id/message|{_PERMISSIONS}permission_message")
@@ -19,9 +21,22 @@ class Dialog(NamedTuple):
     buttons: dict[str, Point]
 
 
+def on_main_display(xml: str) -> str:
+    """From Android 11 on a dump has every display's windows, but touches go to the first."""
+    if not _OTHER_DISPLAY.search(xml):
+        return xml
+    document = _read(xml)
+    document[:] = [window for window in document if window.get("display-id", "0") == "0"]
+    return tostring(document, encoding="unicode")
+
+
 def parse_nodes(xml: str) -> list[dict[str, str]]:
+    return [node.attrib for node in _read(xml).iter("node")]
+
+
+def _read(xml: str) -> Element:
     try:
-        return [node.attrib for node in read_document(xml).iter("node")]
+        return read_document(xml)
     except InvalidArgsError as error:
         raise DriverError(error.message) from error
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.core.settings import Settings
@@ -57,6 +57,7 @@ class CrashProbe(Probe):
         apps = [app for app in moment.apps if is_package(app)]
         if len(apps) < len(moment.apps):
             raise ProbeUnreachableError(f"not all of {moment.apps} are Android package names")
+        earlier = self._pids
         ask = Ask.UNLESS_CRASHED if moment.phase == "closing" else Ask.NO
         silence = self._request(apps, moment.deadline, ask)
         if moment.had_input:
@@ -67,7 +68,7 @@ class CrashProbe(Probe):
         self._explain_vanished(moment.deadline)
         lost, self._lost = self._lost, set()
         doubtful = self._doubtful_apps(apps, moment, "events" in lost)
-        vouched = self._replace_lost_events(doubtful, moment.deadline)
+        vouched = self._replace_lost_events(doubtful, earlier, moment.deadline)
         self._exits.follow(apps, moment.deadline)
         events = self._take_events(apps)
         for app in apps if "main" in lost else ():
@@ -171,13 +172,18 @@ class CrashProbe(Probe):
         newcomers = self._has_gap and moment.phase != "before"
         return [app for app in apps if (lost if self._exits.follows(app) else newcomers)]
 
-    def _replace_lost_events(self, apps: Sequence[str], deadline: Deadline) -> bool:
+    def _replace_lost_events(
+        self, apps: Sequence[str], earlier: Mapping[str, int | None], deadline: Deadline
+    ) -> bool:
         """Whether the records of exits, and the screen, tell all that the log would have."""
         records = [self._exits.take_new(app, deadline) for app in apps]
         for exits in filter(None, records):
             for each in exits:
                 self._add_end(explain_end(exits, each.process, each.pid), each.pid)
-        if not apps or None in records:
+        # Without records, only a process that has lived all along is known not to have ended.
+        unrecorded = [app for app, exits in zip(apps, records, strict=True) if exits is None]
+        lasting = {app for app, pid in earlier.items() if pid and pid == self._pids.get(app)}
+        if not apps or not lasting.issuperset(unrecorded):
             return False
         # A process that waits behind the system's dialog has no record yet.
         automation = self._driver.automation
@@ -198,6 +204,8 @@ class CrashProbe(Probe):
             elif (sign.kind, sign.pid) not in self._reported:
                 self._reported.add((sign.kind, sign.pid))
                 events.append(_event(sign, app))
+                if sign.kind == "native_crash":
+                    self._driver.apps.crashed_natively.add(app)
                 if sign.kind == "console_error":
                     self._script_errors[app] = sign
         self._journal.signs = kept

@@ -6,6 +6,7 @@ import re
 from enum import Enum, auto
 
 from pytest_mobsmoke.core.errors import DriverError
+from pytest_mobsmoke.devices.android.activities import crash_dialog
 
 UPTIME_TICK = 0.01
 _DUMP_TIMEOUT = "DUMP TIMEOUT"  # The system itself did not finish.
@@ -31,7 +32,7 @@ def question(app: str, ask: Ask) -> str:
     ]
     if ask is Ask.UNLESS_CRASHED:
         wanted += "|mCurrentFocus=.*Application Error"
-        steps.insert(0, f"""! echo "$shown" | grep -q -F '{_crash_dialog(app)}'""")
+        steps.insert(0, f"""! echo "$shown" | grep -q -F '{crash_dialog(app)}'""")
     listing = f"shown=$(dumpsys activity activities | grep -E '{wanted}')"
     return f'{listing}; echo "$shown"; {" && ".join(steps)}'
 
@@ -46,8 +47,4 @@ def silence(app: str, answer: str) -> float:
     if _DUMP_TIMEOUT in answer:
         raise DriverError(f"the system did not answer the check of {app}'s main thread")
     # A dialog can outlive its process, so it is only a reason to ask again.
-    return UPTIME_TICK if _crash_dialog(app) in answer else 0
-
-
-def _crash_dialog(app: str) -> str:
-    return f"Application Error: {app}}}"
+    return UPTIME_TICK if crash_dialog(app) in answer else 0

@@ -133,6 +133,16 @@ def cached_activity(device: AndroidDevice, component: str) -> None:
 
 
 @action("android")
+def switch_user(device: AndroidDevice, user: int) -> None:
+    device.activities.user = user
+
+
+@action("android")
+def foldable(device: AndroidDevice) -> None:
+    device.settings.poses = ["CLOSED", "HALF_OPENED", "OPENED"]
+
+
+@action("android")
 def launcher_anr(device: AndroidDevice) -> None:
     phone = device.phone
     launcher = phone.processes.get(phone.launcher.package) or phone.spawn(phone.launcher)
@@ -164,6 +174,7 @@ def system(device: AndroidDevice) -> dict[str, Any]:
         "automation": holder and {"pid": holder.pid, "args": holder.args},
         "processes": [{"pid": each.pid, "args": each.args} for each in device.processes()],
         "settings": device.settings.all(),
+        "pose": device.settings.pose,
         "packages": {name: apk.version_code for name, apk in device.packages.items()},
         "files": sorted(device.files.contents),
     }

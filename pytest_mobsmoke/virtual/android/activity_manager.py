@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 import zlib
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -70,6 +71,7 @@ class ActivityManager:
         self.exits: dict[str, deque[Exit]] = {}
         self.native_report_seconds: float | None = None
         self.last_anr_focus = ""
+        self.user = 0  # The one who is signed in, and whose apps the model holds.
         # Components in secondary processes that the system has frozen in the background.
         self.cached_activities: list[str] = []
 
@@ -94,17 +96,22 @@ class ActivityManager:
     def _on_crash(self, process: Process, event: Event) -> None:
         package = process.app.package
         self.report_crash(package, process.pid, event.name, event.message)
-        previous = self._last_crash.get(package)
-        self._last_crash[package] = time.monotonic()
-        repeated = previous and time.monotonic() - previous < REPEAT_CRASH_SECONDS
-        if repeated and self._phone.is_in_front(process) and self._shows_dialogs:
+        if self._earns_dialog(process):
             process.hold("crash")
-            close = partial(process.end, "crash")
-            title = f"{process.app.name} keeps stopping"
-            dialog = Dialog("crash", title, {"App info": close, "Close app": close})
-            self._phone.system_dialog = dialog, process
-            text = f"Showing crash dialog for package {package} u0"
-            self._device.log.write("system", "I", "ActivityManager", text)
+            self._show_crash_dialog(process, partial(process.end, "crash"))
+
+    def _earns_dialog(self, process: Process) -> bool:
+        previous = self._last_crash.get(process.app.package)
+        self._last_crash[process.app.package] = time.monotonic()
+        repeated = previous is not None and time.monotonic() - previous < REPEAT_CRASH_SECONDS
+        return repeated and self._phone.is_in_front(process) and self._shows_dialogs
+
+    def _show_crash_dialog(self, process: Process, close: Callable[[], None] | None) -> None:
+        title = f"{process.app.name} keeps stopping"
+        dialog = Dialog("crash", title, {"App info": close, "Close app": close})
+        self._phone.system_dialog = dialog, process
+        text = f"Showing crash dialog for package {process.app.package} u0"
+        self._device.log.write("system", "I", "ActivityManager", text)
 
     @property
     def _shows_dialogs(self) -> bool:
@@ -159,7 +166,10 @@ class ActivityManager:
             self._device.log.write("crash", "F", "DEBUG", line, dumper, uid_of(package))
         details = ("Native crash", "Segmentation fault", "unknown", 0)
         self._log_am_crash(SYSTEM_SERVER_PID, package, *details)
+        has_dialog = self._device.api < 30 and self._earns_dialog(process)
         process.end("native_crash")
+        if has_dialog:  # It outlives the process, so a force-stop does not close it.
+            self._show_crash_dialog(process, None)
 
     def _on_ignored_input(self, process: Process, _: Event) -> None:
         def check() -> None:

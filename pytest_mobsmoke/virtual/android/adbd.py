@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import re
 import struct
 from collections import deque
 from functools import partial
@@ -12,6 +13,10 @@ from pytest_mobsmoke.virtual.android.shell.call import to_text
 from pytest_mobsmoke.virtual.errors import LabError
 from pytest_mobsmoke.virtual.wire.link import Link, Listener
 
+_CONSOLE_COMMAND = re.compile(
+    r"auth .*|geo fix( -?[\d.]+){2}|finger touch \d+"
+    r"|gsm (call|accept|cancel) [\d#+]+|sms send [\d+]+ .+"
+)
 _HEADER = struct.Struct("<4sIIIII")
 _VERSION = 0x01000001
 _MAX_PAYLOAD = 1024 * 1024
@@ -159,7 +164,7 @@ async def _console(device: AndroidDevice, link: Link) -> None:
         if line == "avd name":
             name = device.properties.get("ro.boot.qemu.avd_name", device.id)
             await link.reply(f"{name}\r\nOK\r\n".encode())
-        elif line.startswith(("auth ", "geo fix ", "finger touch ")):
+        elif _CONSOLE_COMMAND.fullmatch(line):
             await link.reply(b"OK\r\n")
         else:
             await link.reply(b"KO: unknown command, try 'help'\r\n")

@@ -21,6 +21,8 @@ _SWITCHES = {
 class Settings:
     def __init__(self, phone: Phone) -> None:
         self._phone = phone
+        self.poses = ["DEFAULT"]
+        self.pose: str | None = None  # Set while the shell overrides the hinge.
         self._tables = {
             "system": {"accelerometer_rotation": "1", "user_rotation": "0", "font_scale": "1.0"},
             "secure": {

@@ -101,7 +101,7 @@ def force_stop(call: Call) -> None:
 
 @command("cmd activity get-current-user")
 def current_user(call: Call) -> None:
-    call.print("0")
+    call.print(str(call.device.activities.user))
 
 
 @command("cmd activity kill")
@@ -123,6 +123,8 @@ async def broadcast(call: Call) -> int:
     intent = read_intent(call)
     call.print(f"Broadcasting: {replace(intent, flags='0x400000')}")
     call.device.phone.note_input("broadcast", action=intent.action, extras=intent.extras)
+    if intent.action == "android.intent.action.CLOSE_SYSTEM_DIALOGS":
+        call.device.phone.system_dialog = None
     if receiver := call.device.receivers.get(intent.action):
         return await invoke(receiver, call)
     call.print("Broadcast completed: result=0")

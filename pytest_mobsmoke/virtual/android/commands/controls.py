@@ -7,6 +7,7 @@ from pytest_mobsmoke.virtual.model.gestures import Sample
 
 _RADIOS = {"wifi": "wifi", "data": "mobile_data", "bluetooth": "bluetooth"}
 _SWIPE_SAMPLES = 30
+_NO_SHELL = "No shell command implementation."
 
 
 def _choice(call: Call, on: str, off: str) -> bool:
@@ -43,7 +44,9 @@ def radio(call: Call) -> None:
 @command("cmd connectivity airplane-mode")
 def airplane_mode(call: Call) -> None:
     switches = call.device.phone.switches
-    if call.args:
+    if call.device.api < 28:
+        call.warn(_NO_SHELL)
+    elif call.args:
         switches["airplane"] = _choice(call, "enable", "disable")
     else:
         call.print("enabled" if switches.get("airplane") else "disabled")
@@ -64,12 +67,22 @@ def location(call: Call) -> None:
 
 @command("cmd clipboard")
 def clipboard(call: Call) -> None:
-    call.warn("No shell command implementation.")
+    call.warn(_NO_SHELL)
 
 
 @command("cmd device_state print-states")
 def device_states(call: Call) -> None:
-    call.print("Supported states: [", "  DeviceState{identifier=0, name='DEFAULT'},", "]")
+    poses = enumerate(call.device.settings.poses)
+    states = (f"  DeviceState{{identifier={n}, name='{name}'}}," for n, name in poses)
+    call.print("Supported states: [", *states, "]")
+
+
+@command("cmd device_state state")
+def device_state(call: Call) -> None:
+    store, wanted = call.device.settings, call.arg(0)
+    if wanted != "reset" and wanted not in map(str, range(len(store.poses))):
+        raise CommandError(f"Error: Requested state: {wanted} is not supported.", 255)
+    store.pose = None if wanted == "reset" else store.poses[int(wanted)]
 
 
 @command("cmd window size")

@@ -29,6 +29,10 @@ def _words(call: Call, count: int = 1) -> list[str]:
     return words
 
 
+def _is_for_another_user(call: Call) -> bool:
+    return call.options("k", "user=")[0].get("--user", "0") != str(call.device.activities.user)
+
+
 @command("cmd package list")
 def list_things(call: Call) -> None:
     device, kind = call.device, call.arg(0)
@@ -117,10 +121,11 @@ def clear(call: Call) -> None:
     device, package = call.device, _words(call)[0]
     if package not in device.packages:
         raise CommandError("Failed")
-    device.force_stop(package, "clear data")
-    device.files.erase(data_folder(package))
-    if package in device.phone.apps:
-        device.phone.clear_data(package)
+    if not _is_for_another_user(call):
+        device.force_stop(package, "clear data")
+        device.files.erase(data_folder(package))
+        if package in device.phone.apps:
+            device.phone.clear_data(package)
     call.print("Success")
 
 
@@ -132,6 +137,8 @@ def change_permission(call: Call) -> None:
     if (name := PERMISSIONS.get(permission, "")) not in app.permissions:
         complaint = f"Package {package} has not requested permission {permission}"
         raise java_error(call, f"java.lang.SecurityException: {complaint}")
+    if _is_for_another_user(call):
+        return
     if call.name == "grant":
         app.granted.add(name)
     elif name in app.granted:
