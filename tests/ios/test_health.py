@@ -217,4 +217,4 @@ def test_a_tree_cut_at_the_snapshot_limit_proves_no_absence(project, lab):
     project.flows(deep=f"open {SHOP} shop://nodes?count=1&depth=80\nis absent label=Target\n")
     run = project.run(f"--mob-devices={IOS}", "--mob-timeout-scale=0.5")
     assert list(run.outcomes.values()) == ["failed"]
-    assert "deep" in run.result("deep")["attempts"][-1]["failure"]["message"], run
+    assert "the tree is cut off" in repr(run)
