@@ -63,6 +63,7 @@ class Ordeal:
 
     def _prepare(self):
         android = self.plan.platform == "android"
+        page = "more-faults" if self.plan.button == "Script error" else "faults"
         self.project.ini(mob_counter_rules="stores.*.lost")
         self.project.flows(
             a=f"""\
@@ -73,8 +74,9 @@ class Ordeal:
             {"screenshot" * (self.plan.mishap == "full_disk")}
             """,
             b=f"""\
-            open com.example.shop shop://faults --relaunch
+            open com.example.shop shop://{page} --relaunch
             click 'label="{self.plan.button}"'
+            {"open com.example.shop shop://orders --relaunch" * self.plan.relaunches}
             """,
         )
         for device in self.plan.devices:
@@ -118,6 +120,7 @@ class Ordeal:
             elif "::b[" in result["nodeid"]:
                 assert (result["outcome"], result["health"]["status"]) != ("passed", "ok")
                 if self._must_come_through():
+                    # The lines that named the fault may be among those that were lost.
                     assert kinds & PLANTS[self.plan.button] or self.plan.mishap == "log_flood"
         if self._must_come_through() and self.plan.button == "Harmless":
             assert status == 0, "red over a mishap that should be survived"
@@ -142,7 +145,7 @@ class Ordeal:
         for device in self.plan.devices:
             assert max(Counter(taps(self.lab, device)).values(), default=0) <= 1
             texts = [f"{r['kind']} {r['text']}" for r in self.lab.control(device, "requests")]
-            for action in (r"rpc click|/wda/tap", r"am start|/url\b"):
+            for action in (r"rpc click|/wda/tap", r"(am start|/url).*shop://(?!orders)"):
                 sent = [text for text in texts if re.search(action, text)]
                 assert len(sent) <= 2 + refused, "each of the two flows sends this once"
 

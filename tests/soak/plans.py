@@ -14,8 +14,10 @@ PLANTS = {
     "Freeze": {"anr"},
     "Exit": {"died"},
     "Lose store": {"counter"},
+    "Script error": {"script_error"},
 }
 STEPS = {"android": 39, "ios": 48}  # About as many as a run takes.
+STEPS_OF_RELAUNCH = 8
 STALL_SECONDS = 16  # Longer than the deadline of most requests.
 
 
@@ -28,6 +30,7 @@ class Plan:
     button: str = "Harmless"
     parallel: bool = False
     api: int = 35
+    relaunches: bool = False  # After the button, which would wipe out what it did.
 
     @property
     def devices(self):
@@ -39,14 +42,16 @@ def plan_for(seed):
     chance = random.Random(seed)
     platform = chance.choice(["android", "android", "ios"])
     mishap, details = _mishap(chance, platform)
+    relaunches = chance.random() < 0.3
     return Plan(
         mishap,
         details,
-        chance.randint(1, STEPS[platform]),
+        chance.randint(1, STEPS[platform] + STEPS_OF_RELAUNCH * relaunches),
         platform,
         chance.choice(list(PLANTS)) if chance.random() < 0.5 else "Harmless",
         parallel=chance.random() < (0.3 if mishap == "signal" else 0.05),
         api=chance.choice([29, 35, 35]),
+        relaunches=relaunches,
     )
 
 
