@@ -7,9 +7,11 @@ from pytest_mobsmoke.report import github, html, json_report, junit, terminal
 from pytest_mobsmoke.screen.android import parse_android
 from pytest_mobsmoke.screen.resolve import for_touch
 from pytest_mobsmoke.screen.selector import parse_selector
+from tests.mcp.measure import observe_sizes, observe_times
 from tests.mob.beam import mob_app
 from tests.report.runs import large
 from tests.support.labs import running_lab
+from tests.support.needs import SHARED
 
 
 def run(folder, rounds):
@@ -35,6 +37,10 @@ def run(folder, rounds):
         row(f"Every report of {count} results", times)
     with mob_app() as (_, read):
         row("One Mob reading of a real BEAM", timed(rounds * 30, read))
+    row("What an MCP `observe` adds to the capture", f"{observe_times()['added_ms']:.2f} ms")
+    if SHARED.is_dir():
+        ours, raw = observe_sizes(SHARED / "captures")
+        row("Its size over the real captures", f"{ours} of {raw} bytes, {ours / raw:.0%}")
 
 
 def _tree(count):

@@ -20,7 +20,6 @@ from pytest_mobsmoke.core.secrets import Secrets
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.core.text import counted, printable
 from pytest_mobsmoke.replay.flow import load_flow
-from pytest_mobsmoke.replay.player import explain_fault
 from pytest_mobsmoke.session.command import Command
 from pytest_mobsmoke.session.table import command_table
 
@@ -61,18 +60,16 @@ class _Linter:
     def check(self, path: Path) -> dict[str, Any]:
         flow = load_flow(path, self._commands_for(path), root=Path())
         secrets = Secrets(self._settings.secrets)
-        # Literal arguments are given as they were read, since programs rely on them.
-        flow.add_secret_variables_to(secrets)
+        flow.add_secrets_to(secrets)
         steps = [
             {"line": step.line, "verb": step.verb, "args": list(map(secrets.mask, step.args))}
             for step in flow.steps
         ]
-        flow.add_secrets_to(secrets)
         return {
             "path": str(path),
             "ok": not flow.faults,
             "errors": [
-                {"line": fault.line, "message": secrets.mask(explain_fault(fault))}
+                {"line": fault.line, "message": secrets.mask(fault.summary)}
                 for fault in flow.faults
             ],
             "steps": steps,

@@ -58,6 +58,8 @@ def merge_settings(
             if raw is None or raw in ("", [], ()):
                 continue
             value = _convert(source, raw, option, base)
+            if name == "app":
+                _check_one_app_each(source, value)
             if name in ("env", "app"):
                 # These add up. The last entry wins, so a platform's own goes after the general.
                 by_rank = sorted(value, key=lambda entry: entry.startswith(PLATFORM_PREFIXES))
@@ -117,6 +119,16 @@ def _number(source: str, raw: Any, option: Option) -> float:
     if not option.minimum <= number < math.inf:
         raise InvalidArgsError(f"{source} is {raw!r}; use {noun} from {option.minimum:g} up")
     return number
+
+
+def _check_one_app_each(source: str, entries: tuple[str, ...]) -> None:
+    apps: dict[str, str] = {}
+    for entry in entries:
+        if (other := apps.setdefault(entry.rpartition(":")[0], entry)) != entry:
+            raise InvalidArgsError(
+                f"{source} names both {other} and {entry}, and only one app can be watched",
+                hint="Prefix each with android: or ios:, or name none to watch every app.",
+            )
 
 
 def _check_variables(settings: Settings) -> None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from pytest_mobsmoke.core.text import one_line
+
 if TYPE_CHECKING:
     from pytest_mobsmoke.core.records import NearMatch
 
@@ -33,6 +35,11 @@ class MobError(Exception):
         self.near = list(near)
         self.path = path
         self.line = line
+
+    @property
+    def summary(self) -> str:
+        """The message and the hint, on one line."""
+        return one_line(f"{self.message.rstrip('.')}. {self.hint}" if self.hint else self.message)
 
     def __str__(self) -> str:
         return f"{self.message}\n{self.hint}" if self.hint else self.message

@@ -93,6 +93,9 @@ class Monitor(Watcher):
 
     def watch(self, app: str) -> None:
         if self._only_app:
+            if app != self._only_app:
+                message = f"{app} is not watched, since --mob-app is {self._only_app}"
+                self.chart.add(Finding("note", "not_watched", message))
             return
         self._apps[:] = [*(other for other in self._apps if other != app), app]
         if not self._used and (self._span.between_tests or app not in self._covered):

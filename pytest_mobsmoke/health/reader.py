@@ -72,5 +72,7 @@ def read_all(
 
 
 def explain(error: Exception) -> str:
-    expected = isinstance(error, ProbeUnreachableError | MobError)
+    if isinstance(error, MobError):
+        return error.summary
+    expected = isinstance(error, ProbeUnreachableError)
     return one_line(str(error) if expected else f"{type(error).__name__}: {error}")

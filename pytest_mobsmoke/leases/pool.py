@@ -71,7 +71,7 @@ def reserved_device(settings: Settings) -> str | None:
     if settings.pool or (settings.devices and "auto" not in settings.devices):
         return None
     raise InvalidArgsError(
-        f"the run has reserved {', '.join(each.device_id for each in found)}",
+        f"the run has reserved several devices: {', '.join(each.device_id for each in found)}",
         hint="Choose with --mob-devices or --mob-lease-id (mobsmoke: --device or --lease-id).",
     )
 

@@ -18,7 +18,8 @@ from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.devices.discovery import discover
 from pytest_mobsmoke.devices.selection import select
 from pytest_mobsmoke.leases.occupancy import holder_of
-from pytest_mobsmoke.leases.pool import earmark, reserved_device
+from pytest_mobsmoke.leases.pool import reserved_device
+from pytest_mobsmoke.runner.pool import take_pool
 
 HOLDER = "pytest"
 _IN_A_LAB = "MOBSMOKE_VIRTUAL"
@@ -82,7 +83,7 @@ class Fleet(ExitStack):
         )
         token = ""
         if settings.pool and chosen and not listing:
-            earmarks = earmark(chosen, settings, HOLDER, on_wait=progress)
+            earmarks = take_pool(chosen, settings, HOLDER, progress)
             self.callback(earmarks.release)
             chosen[:], token = earmarks.devices, earmarks.token
         return [Seat(device, "", bool(os.environ.get(_IN_A_LAB)), token) for device in chosen]
@@ -120,7 +121,7 @@ class Fleet(ExitStack):
 
         def stop() -> None:
             taken = [device.id for device in chosen if holder_of(device, settings)]
-            booter.stop(chosen, keep=taken)
+            booter.stop([device for device in chosen if not device.blocked], keep=taken)
 
         self.callback(stop)
         return booter.boot()

@@ -125,7 +125,7 @@ class Results:
         asked = options.given(config).keys() & options.NAMING_DEVICES or not narrowed
         said = any(result.failed and not result.device for result in self.by_nodeid.values())
         if selection and selection.error and asked and not said:
-            yield run_fault(None, "no-device", str(selection.error))
+            yield run_fault(None, "no-device", selection.error.summary)
         if selection is None or narrowed:
             return
         results = self.by_nodeid.values()

@@ -54,7 +54,7 @@ class Stations:
                     seat.device, self._toolkit, HOLDER, earmark=seat.earmark, on_wait=self._say
                 )
             except MobError as error:
-                self.stop(Stop(seat.key, "blocked", one_line(str(error))))
+                self.stop(Stop(seat.key, "blocked", error.summary))
                 raise
         return self._open[seat]
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 
 from pytest_mobsmoke.core.errors import InvalidArgsError
-from pytest_mobsmoke.core.text import counted, one_line
-from pytest_mobsmoke.replay.flow import Flow, check_step
-from pytest_mobsmoke.script.parser import MAX_FAULTS
+from pytest_mobsmoke.core.text import counted
+from pytest_mobsmoke.replay.flow import Flow, check_steps
 from pytest_mobsmoke.script.step import Step
 from pytest_mobsmoke.script.tokens import has_curly_quotes
 from pytest_mobsmoke.session.session import Session
@@ -22,16 +21,8 @@ def prepare(flow: Flow, session: Session, variables: Mapping[str, str]) -> list[
     """The flow's steps, expanded and checked. One error lists every fault."""
     flow.add_secrets_to(session.secrets)
     session.secrets.add_variables(variables)
-    values = {**flow.env, **variables}
-    faults, steps = list(flow.faults), []
-    bad_lines = {fault.line for fault in faults}
-    for step in flow.steps:
-        if step.line in bad_lines or len(faults) >= MAX_FAULTS:
-            continue
-        try:
-            steps.append(check_step(step, session.commands, values))
-        except InvalidArgsError as error:
-            faults.append(error)
+    steps, faults = check_steps(flow, session.commands, {**flow.env, **variables})
+    for step in steps:
         if has_curly_quotes(step.text):
             session.notes.append(f"{step.path}:{step.line}: the curly quotes are part of the text")
     if faults:
@@ -55,8 +46,4 @@ def one_error(
 
 def describe_fault(fault: InvalidArgsError) -> str:
     where = f"{fault.path}:{fault.line}" if fault.line else fault.path
-    return f"{where}: {explain_fault(fault)}"
-
-
-def explain_fault(fault: InvalidArgsError) -> str:
-    return one_line(f"{fault.message}. {fault.hint}" if fault.hint else fault.message)
+    return f"{where}: {fault.summary}"

@@ -43,7 +43,13 @@ def test_a_platforms_own_app_wins_over_the_general_one(tmp_path):
 
 @pytest.mark.parametrize(
     "given",
-    [{"timeout_scale": "nan"}, {"timeout_scale": "0"}, {"pool": "1.5"}, {"env": ["AD_X=1"]}],
+    [
+        {"timeout_scale": "nan"},
+        {"timeout_scale": "0"},
+        {"pool": "1.5"},
+        {"env": ["AD_X=1"]},
+        {"app": ["com.a", "com.b"]},
+    ],
 )
 def test_bad_values_name_their_option(tmp_path, given):
     with pytest.raises(InvalidArgsError, match="--mob-" + next(iter(given))[:3]):

@@ -8,12 +8,12 @@ INTRODUCTION = """\
 # Options
 
 The command line wins over an environment variable, which wins over the ini file. `--mob-env` and
-`--mob-app` add up across the three instead. Paths in the ini file are relative to it. A repeatable
-option takes one entry per line there. `mobsmoke` commands read the same ini file as pytest.
+`--mob-app` do so for each variable and platform. Paths in the ini file are relative to it. A
+repeatable option takes one entry per line there. `mobsmoke` commands read the same ini file.
 
-`--mob-app`, `--mob-env`, `mob_launch_args` and `mob_permissions` take an `android:` or `ios:` prefix,
-which limits an entry to that platform. Where `a|b` is shown, the first is the default, except that
-`--mob-platform` has none.
+`--mob-app`, `--mob-env`, `mob_launch_args` and `mob_permissions` take an `android:` or `ios:`
+prefix, which limits an entry to that platform. Where `a|b` is shown, the first is the default,
+except that `--mob-platform` has none.
 
 | Option | Ini key | Value | Meaning |
 |---|---|---|---|

@@ -221,3 +221,17 @@ def test_neighbouring_plugins_change_no_verdict(project, lab):
         }
     assert re.search(r"helper.py .* 100%", outcome.output)
     assert "image/png;base64" in (project.path / "out.html").read_text()
+
+
+def test_a_pool_passes_over_a_device_that_another_tool_drives(project, lab):
+    lab.control(FIRST, "hold_automation")
+    project.flows(a=WELCOME)
+    assert project.run("--mob-pool=1").outcomes == {f"a[{SECOND}]": "passed"}
+
+
+def test_an_offline_phone_is_no_concern_of_all_and_an_offline_emulator_is(project, start_lab):
+    lab = start_lab("android=2,phones=1")
+    for device in lab.devices[1:]:
+        lab.control(device["id"], "state", state="offline")
+    project.flows(a=WELCOME)
+    assert project.run(*ALL).devices == {FIRST: "ok", SECOND: "blocked"}

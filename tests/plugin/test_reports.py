@@ -45,7 +45,7 @@ def junit_verdicts(*paths):
 @pytest.mark.parametrize("workers", [["-n0"], []], ids=["serial", "parallel"])
 def test_all_reports_agree_on_a_run_with_every_outcome(project, start_lab, workers):
     lab = start_lab("android=3")
-    lab.control("virtual-android-3", "hold_automation")
+    lab.control("virtual-android-3", "state", state="unauthorized")
     project.write("conftest.py", EVERY_OUTCOME)
     project.flows(
         a_pass="# @fixture unplug_second\n" + WELCOME,
