@@ -47,16 +47,21 @@ class Flow:
 
     def add_secrets_to(self, secrets: Secrets) -> None:
         """Register the secret values that the file itself holds."""
-        self.add_secret_variables_to(secrets)
-        for step in self.steps:
-            if step.verb == "fill" and len(step.args) > 1 and "${" not in step.args[-1]:
-                secrets.add_for_field(step.ref_label or step.args[0], step.args[-1])
-
-    def add_secret_variables_to(self, secrets: Secrets) -> None:
         secrets.add_variables(self.env)
         for step in self.steps:
             for name, default in defaults(step):
                 secrets.add_variables({name: default})
+            if (entry := _field_and_text(step)) and "${" not in entry[1]:
+                secrets.add_for_field(*entry)
+
+
+def _field_and_text(step: Step) -> tuple[str, str] | None:
+    if step.verb == "fill" and len(step.args) > 1:
+        return step.ref_label or step.args[0], step.args[-1]
+    actions = [at for at, word in enumerate(step.args) if at and word in ("fill", "type")]
+    if step.verb == "find" and actions:
+        return step.args[actions[0] - 1], " ".join(step.args[actions[0] + 1 :])
+    return None
 
 
 def load_flow(path: Path, commands: Mapping[str, Command], *, root: Path) -> Flow:
@@ -77,15 +82,23 @@ def load_flow(path: Path, commands: Mapping[str, Command], *, root: Path) -> Flo
     for mark in script.marks:
         _apply_mark(flow, mark)
     flow.tags = list(dict.fromkeys(flow.tags))
-    for step in flow.steps:
-        if len(flow.faults) >= MAX_FAULTS:
-            break
-        try:
-            check_step(step, commands)
-        except InvalidArgsError as error:
-            flow.faults.append(error)
-    flow.faults.sort(key=lambda fault: fault.line or 0)
+    _, flow.faults = check_steps(flow, commands)
     return flow
+
+
+def check_steps(
+    flow: Flow, commands: Mapping[str, Command], variables: Mapping[str, str] | None = None
+) -> tuple[list[Step], list[InvalidArgsError]]:
+    """The sound steps, as `check_step` gives them, and all the faults in order of line."""
+    steps, faults = [], list(flow.faults)
+    bad_lines = {fault.line for fault in faults}
+    for step in flow.steps:
+        if step.line not in bad_lines and len(faults) < MAX_FAULTS:
+            try:
+                steps.append(check_step(step, commands, variables))
+            except InvalidArgsError as error:
+                faults.append(error)
+    return steps, sorted(faults, key=lambda fault: fault.line or 0)
 
 
 def shown_path(path: Path, root: Path) -> str:

@@ -14,6 +14,7 @@ from pytest_mobsmoke.core.text import did_you_mean
 from pytest_mobsmoke.replay.flow import Flow, load_flow, shown_path
 from pytest_mobsmoke.replay.player import play
 from pytest_mobsmoke.screen.selector import selector_from
+from pytest_mobsmoke.script.numbers import is_number
 from pytest_mobsmoke.script.step import Step
 from pytest_mobsmoke.script.words import flags_from_keywords
 from pytest_mobsmoke.session.command import Output
@@ -156,6 +157,8 @@ class MobSession:
             self.step("wait", what)
         elif what is None and terms.keys() == {"text"}:
             self.step("wait", "text", terms["text"], timeout_ms)
+        elif what and not terms and is_number(what):  # As a step's first word it would be a time.
+            self.step("wait", "text", what, timeout_ms)
         else:
             self.step("wait", _selector(what, terms), timeout_ms)
 

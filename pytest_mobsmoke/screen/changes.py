@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeAlias
 from pytest_mobsmoke.screen.geometry import Rect
 from pytest_mobsmoke.screen.tree import Node, Screen
 
-Place: TypeAlias = tuple[
-    str, str, int, int
-]  # Type, id, depth, and rank among those that are equal.
+# Type, id, depth, and rank among those that are equal.
+Place: TypeAlias = tuple[str, str, int, int]
+News: TypeAlias = frozenset[tuple[str, str, str, bool]]
 
 _CLOCK = re.compile(r"\d+(?:[:.]\d\d)+")
 _DIGITS = re.compile(r"\d+")
@@ -59,13 +59,31 @@ def moved(old: Layout, new: Layout) -> bool:
     )
 
 
+def news(old: Screen, new: Screen, *, numbers_count: bool) -> News:
+    """What the app shows only in the new screen, wherever it is. Fields and clocks are left out."""
+    ticking = _CLOCK if numbers_count else _DIGITS
+
+    def contents(screen: Screen) -> News:
+        return frozenset(
+            (node.type, node.id, ticking.sub("", f"{node.label}\n{node.value}"), node.enabled)
+            for node in _outside_keyboard_window(screen)
+            if not (node.system or node.traits.editable)
+        )
+
+    return contents(new) - contents(old)
+
+
+def _outside_keyboard_window(screen: Screen) -> list[Node]:
+    """On iOS it comes after the app's window, and holds predictions that change with every word."""
+    keyboards = (node for node in screen.nodes if node.system and node.traits.leaf == "keyboard")
+    windows = {up for keys in keyboards for up in keys.ancestors() if up.traits.leaf == "window"}
+    parts = {part for window in windows if window.index > 1 for part in window.descendants()}
+    return [node for node in screen.nodes if node not in parts]
+
+
 def _only_ticked(old: Look, new: Look, ticking: re.Pattern[str]) -> bool:
-    in_place = (old.rect.y, old.rect.height, old.states) == (
-        new.rect.y,
-        new.rect.height,
-        new.states,
-    )
-    if not in_place or old.text == new.text:
+    in_place = (old.rect.y, old.rect.height) == (new.rect.y, new.rect.height)
+    if not in_place or old.states != new.states or old.text == new.text:
         return False
     return ticking.sub("", old.text) == ticking.sub("", new.text)
 

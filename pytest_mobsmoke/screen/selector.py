@@ -101,11 +101,14 @@ def _loose_ids(node: Node) -> tuple[str, ...]:
     return node.id, node.loose_id or node.id
 
 
-def borrowed_label(node: Node) -> str:
-    """agent-device labels an iOS element by its value, or a control by the text inside it."""
+def borrowed_label(node: Node, *, any_type: bool = False) -> str:
+    """agent-device labels an iOS element by its value, or by the text inside it.
+
+    Only controls borrow from inside, unless asked, or a selector would match every wrapper.
+    """
     if own := node.label or node.value or node.hint:
         return own
-    inner = node.descendants() if node.traits.control else ()
+    inner = node.descendants() if any_type or node.traits.control else ()
     texts = (part.label or part.value for part in inner if part.depth <= node.depth + 4)
     return next(filter(None, texts), "")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pytest_mobsmoke.core.errors import InvalidArgsError
 from pytest_mobsmoke.script.annotations import Identity, read_annotation
@@ -32,7 +32,7 @@ class Mark(NamedTuple):
 @dataclass(slots=True)
 class Script:
     header: Header = field(default_factory=Header)
-    steps: list[Step] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)  # Every line that could be split, even if bad.
     marks: list[Mark] = field(default_factory=list)
     faults: list[InvalidArgsError] = field(default_factory=list)
 
@@ -67,8 +67,9 @@ class _Reader:
         header_word = _HEADER_WORD.match(line)
         if line and not line.startswith("#") and not header_word:
             self._in_header = False
-            where = {"identities": identities, "line": number, "path": self._path, "text": line}
-            self.script.steps.append(step_from_words(split_line(line), self._verbs, **where))
+            self._read_step(
+                split_line(line), identities=identities, line=number, path=self._path, text=line
+            )
             return
         if identities:
             unbound = InvalidArgsError(
@@ -82,6 +83,13 @@ class _Reader:
             self.script.marks.append(Mark(mark[1], mark[2] or "", number))
         elif line:
             self._identities = read_annotation(line)
+
+    def _read_step(self, words: list[str], **where: Any) -> None:
+        try:
+            self.script.steps.append(step_from_words(words, self._verbs, **where))
+        except InvalidArgsError:
+            self.script.steps.append(Step(words[0], tuple(words[1:]), **where))
+            raise
 
     def _read_header(self, word: str, line: str) -> None:
         if word == "env":

@@ -3,9 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from pytest_mobsmoke.script.grammar import Regrouped
 from pytest_mobsmoke.script.numbers import is_number
+
+
+def is_point(words: Sequence[str]) -> bool:
+    """Whether the words start with `x y`."""
+    return len(words) >= 2 and is_number(words[0]) and is_number(words[1])
+
+
+def is_ref(word: str) -> bool:
+    """For steps in which a word such as `@home` is text."""
+    return re.fullmatch(r"@e[0-9]+", _ref(word)) is not None
 
 
 def target_words(words: list[str]) -> Regrouped:
@@ -14,7 +25,7 @@ def target_words(words: list[str]) -> Regrouped:
         return Regrouped([])
     if words[0].startswith("@"):
         return Regrouped([_ref(words[0])], _label(words[1:]))
-    if _starts_with_point(words):
+    if is_point(words):
         return Regrouped(words[:2])
     return Regrouped([" ".join(words)])
 
@@ -27,7 +38,7 @@ def fill_words(words: list[str]) -> Regrouped:
         if len(words) == 2:
             return Regrouped([_ref(words[0]), words[1]])
         return Regrouped([_ref(words[0]), " ".join(words[2:])], words[1])
-    size = 2 if _starts_with_point(words) else 1
+    size = 2 if is_point(words) else 1
     return Regrouped([*words[:size], " ".join(words[size:])])
 
 
@@ -49,14 +60,10 @@ def no_words(words: list[str]) -> Regrouped:
     return Regrouped([])
 
 
-def _starts_with_point(words: list[str]) -> bool:
-    return len(words) >= 2 and is_number(words[0]) and is_number(words[1])
-
-
 def _label(rest: list[str]) -> str | None:
     return rest[0] if rest and rest[0] else None
 
 
 def _ref(word: str) -> str:
     """Without the suffix that names the snapshot it came from."""
-    return re.sub(r"~s[0-9]+$", "", word)
+    return re.sub(r"(?<=.)~s[0-9]+\Z", "", word)

@@ -15,7 +15,7 @@ _USE = re.compile(
     r"""
       \\\$\{
     | \$\{(?P<name>[A-Za-z_][A-Za-z0-9_.]*+)
-      (?: \} | :-(?P<default>(?:[^}\\]++|\\.)*+)(?:\}|(?P<unclosed>\\?\Z)) )
+      (?: \} | :-(?P<default>(?:[^}\\]++|\\[^\n\r\u2028\u2029])*+)(?:\}|(?P<unclosed>\\.?|\Z)) )
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -42,7 +42,7 @@ def expand_step(step: Step, variables: Mapping[str, str]) -> Step:
         if use["name"] is None:
             return "${"
         if use["unclosed"] is not None:
-            return use[0].replace("\\${", "${")
+            return use[0]
         return variables[use["name"]] if use["name"] in variables else _default(use)
 
     return dataclasses.replace(

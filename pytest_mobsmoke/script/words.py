@@ -30,6 +30,8 @@ def take_flags(words: Sequence[str], flags: Sequence[Flag]) -> tuple[list[str], 
         flag = _find(word, flags) if word.startswith("-") else None
         if flag and flag.kind == "switch":
             values[flag.key] = True
+        elif flag and flag.if_bad == "refuse" and not remaining:
+            raise InvalidArgsError(f"{flag.name} needs a value")
         elif flag is None or not remaining:
             positionals.append(word)
         elif (value := _convert(flag, remaining[-1])) is not None:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from pytest_mobsmoke.core.deadline import Deadline
@@ -11,7 +10,7 @@ from pytest_mobsmoke.core.errors import StepError
 from pytest_mobsmoke.screen.android import NOT_RESPONDING_ID
 from pytest_mobsmoke.screen.describe import describe
 from pytest_mobsmoke.screen.resolve import NoMatchError
-from pytest_mobsmoke.screen.snapshot import containing
+from pytest_mobsmoke.screen.search import containing
 from pytest_mobsmoke.screen.tree import Node, Screen
 from pytest_mobsmoke.session.observer import TIMEOUT
 from pytest_mobsmoke.session.targets import Ref, Target
@@ -89,22 +88,38 @@ def await_text(session: Session, text: str, timeout: float, narrow: Narrow) -> N
     await_node(session, sought, pick, timeout)
 
 
+class _Quiet:
+    """Whether some nodes have stayed the same for so long, over at least two captures."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._seen: object = None
+        self._end = Deadline(seconds)
+        self.lasted = False
+
+    def see(self, nodes: Iterable[Node]) -> None:
+        now = [(node.type, node.id, node.label, node.value, node.rect) for node in nodes]
+        self.lasted = now == self._seen and self._end.expired
+        if now != self._seen:
+            self._seen, self._end = now, Deadline(self._seconds)
+
+
 def await_stable(session: Session, quiet: float, timeout: float, narrow: Narrow) -> None:
-    seen: object = None
-    since = 0.0
+    everything, interactive = _Quiet(quiet), _Quiet(quiet)
+    limit = Deadline(session.settings.scaled(timeout))
 
     def attempt(screen: Screen) -> None:
-        nonlocal seen, since
-        nodes = (node for node in narrow(screen).nodes if node.interactive and not node.system)
-        now = [(node.type, node.id, node.label, node.value, node.rect) for node in nodes]
-        if now != seen:
-            seen, since = now, time.monotonic()
-        elif time.monotonic() - since >= quiet:
-            return
-        message = f"the screen never stayed the same for {quiet * 1000:g} ms"
-        raise StepError(message, reason="wait_stable_timeout")
+        nodes = [node for node in narrow(screen).nodes if not node.system]
+        everything.see(node for node in nodes if node.interactive or node.label)
+        interactive.see(node for node in nodes if node.interactive)
+        # agent-device compares the interactive elements alone, and would have passed.
+        if not (everything.lasted or (interactive.lasted and limit.expired)):
+            message = f"the screen never stayed the same for {quiet * 1000:g} ms"
+            raise StepError(message, reason="wait_stable_timeout")
 
     session.observer.poll(attempt, what="the screen to be stable", timeout=timeout)
+    if not everything.lasted:
+        session.notes.append("`wait stable` ran to its limit, since plain text kept changing")
 
 
 def await_ref(session: Session, target: Target, timeout: float, narrow: Narrow) -> None:

@@ -91,12 +91,12 @@ def set_permission(session: Session, app: str, action: str, name: str, mode: str
     is_safe = action == "grant" and session.driver.device.platform == "android"
     with may_stop(session, None if is_safe else app):
         session.driver.apps.set_permission(app, action, name, mode)
-    _permissions_set(session, app).add(name)
+    session.permissions_set.setdefault(app, set()).add(name)
 
 
 def forget_permissions(session: Session, app: str) -> None:
     """The app's data is gone, and its permissions with it."""
-    _permissions_set(session, app).clear()
+    session.permissions_set.pop(app, None)
 
 
 def split_arguments(line: str) -> list[str]:
@@ -123,10 +123,5 @@ def _is_under_test(session: Session, app: str) -> bool:
 def _grant_permissions(session: Session, app: str) -> None:
     """Once each, so that a flow that denies one and relaunches still finds it denied."""
     for name in for_platform(session.settings.permissions, session.driver.device.platform):
-        if name not in _permissions_set(session, app):
+        if name not in session.permissions_set.get(app, ()):
             set_permission(session, app, "grant", name)
-
-
-def _permissions_set(session: Session, app: str) -> set[str]:
-    names: set[str] = session.launch_hints.setdefault("permissions", {}).setdefault(app, set())
-    return names

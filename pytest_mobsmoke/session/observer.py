@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
 from pytest_mobsmoke.core.deadline import Deadline
@@ -56,7 +56,7 @@ class Observer:
         """A fresh read, whatever the screen is doing."""
         return self._read(Wait(self._session, "the screen", TIMEOUT), paced=False).screen
 
-    def settle(self) -> Screen:
+    def settle(self, *, dismiss: bool = True) -> Screen:
         """The screen once the app has reacted and its layout is still, or patience has run out."""
         patience: Deadline | None = None
 
@@ -66,7 +66,7 @@ class Observer:
             self.require_still(patience)
             return screen
 
-        return self.poll(still, what="the screen to be still", dismiss_first=True)
+        return self.poll(still, what="the screen to be still", dismiss_first=dismiss)
 
     def require_still(self, patience: Deadline) -> None:
         earlier, newest = self.timeline.earlier, self.timeline.captures[-1]
@@ -132,6 +132,12 @@ class Observer:
         while not end.expired:
             time.sleep(min(0.1, end.remaining))
             wait.keep_watch()
+
+    def turns(self, count: int, gap: float) -> Iterator[int]:
+        """Count from 0, and pause for so many seconds between one turn and the next."""
+        for turn in range(count):
+            self.pause(gap if turn else 0)
+            yield turn
 
     def _read(self, wait: Wait, *, paced: bool = True) -> Capture:
         """The next capture that shows something."""

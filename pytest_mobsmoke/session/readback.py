@@ -12,6 +12,7 @@ from pytest_mobsmoke.screen.wording import spellings
 # `lost`: the field kept its old text or dropped characters, so entering it again may help.
 Verdict = Literal["taken", "empty", "lost", "different"]
 
+_FIXED_PREFIX = re.compile(r"\W*|\+\d{1,3}")  # Nothing, a currency sign, or a country code.
 _MASKS = set("•●·*")
 _NUMBER_SEPARATORS = re.compile(r"[()/]|(?<=[\d)])-")
 
@@ -19,7 +20,8 @@ _NUMBER_SEPARATORS = re.compile(r"[()/]|(?<=[\d)])-")
 def judge(text: str, old: str, field: Node, platform: str) -> Verdict:
     seen = field.value
     if not seen.strip():
-        return "empty" if text.strip() else "taken"
+        # Text that equals the hint reads as an empty field.
+        return "taken" if text.strip() in ("", field.hint.strip()) else "empty"
     forms = [_squeeze(form) for form in spellings(text, platform)]
     if _squeeze(seen) in forms:
         return "taken"
@@ -38,7 +40,8 @@ def judge(text: str, old: str, field: Node, platform: str) -> Verdict:
 
 def _is_reformatted(text: str, seen: str, old: str) -> bool:
     """As `(555) 010-0100` is of `555-0100100`, and `$5.00` of `5`."""
-    if not text or (old and seen in (old + text, text + old)):
+    kept_old = len(seen) == len(old) + len(text) and _is_part(old, seen)
+    if not text or (kept_old and not _FIXED_PREFIX.fullmatch(old)):
         return False
     if any(map(str.isalpha, text)):
         # A field may complete a word, but its old text is not a completion.

@@ -16,9 +16,9 @@ from pytest_mobsmoke.screen.identity import require_identity, require_verified
 from pytest_mobsmoke.screen.selector import Selector, parse_selector
 from pytest_mobsmoke.screen.tree import Node, Screen
 from pytest_mobsmoke.screen.wording import normalise, spellings
+from pytest_mobsmoke.script.regroup import is_point
 from pytest_mobsmoke.script.step import Step
-from pytest_mobsmoke.session import touching
-from pytest_mobsmoke.session.arguments import is_point, point
+from pytest_mobsmoke.session.arguments import point
 
 if TYPE_CHECKING:
     from pytest_mobsmoke.session.session import Session
@@ -95,7 +95,9 @@ class Searched(Target):
         self._by, self._words, self._whole = by, words, whole
         self.text = f'the {by} "{words}"'
 
-    def _fields(self, node: Node) -> tuple[str, ...]:
+    def _fields(self, node: Node, platform: str) -> tuple[str, ...]:
+        if (self._by, platform) == ("label", "ios"):
+            return (node.label or node.value or node.hint,)
         if self._by == "role":
             return node.traits.leaf, node.role
         if self._by == "text":
@@ -104,7 +106,7 @@ class Searched(Target):
 
     def matches(self, screen: Screen) -> list[Node]:
         forms = {normalise(form) for form in spellings(self._words, screen.platform)}
-        texts = [(node, [normalise(text) for text in self._fields(node)]) for node in screen.nodes]
+        texts = [(n, list(map(normalise, self._fields(n, screen.platform)))) for n in screen.nodes]
         whole = [node for node, own in texts if not forms.isdisjoint(own)]
         if whole or self._whole:
             return whole
@@ -167,13 +169,3 @@ def element(step: Step, words: Sequence[str], position: int = 0) -> Target:
 
 def element_or_point(step: Step, words: Sequence[str]) -> Target | Point:
     return point(words) if len(words) == 2 and is_point(words) else element(step, words)
-
-
-def locate(session: Session, selector: str) -> tuple[Screen, Node]:
-    """Wait for the one element that a check would use."""
-    target = Selected(parse_selector(selector))
-    return session.observer.poll(lambda screen: (screen, target.one(screen)), what=selector)
-
-
-def tap_selector(session: Session, selector: str) -> None:
-    touching.tap(session, Selected(parse_selector(selector)))

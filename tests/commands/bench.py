@@ -1,11 +1,11 @@
-"""A session on the lab's Android device, through the real driver."""
+"""A session on one of the lab's devices, through the real driver."""
 
 from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
-from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.core.configuration import load_settings
 from pytest_mobsmoke.devices.discovery import discover
 from pytest_mobsmoke.devices.drivers import make_driver
 from pytest_mobsmoke.replay.flow import load_flow
@@ -13,7 +13,7 @@ from pytest_mobsmoke.replay.player import play
 from pytest_mobsmoke.session.session import Session
 from pytest_mobsmoke.session.table import command_table
 from pytest_mobsmoke.session.watcher import Watcher
-from tests.support.labs import ANDROID, SHOP
+from tests.support.labs import SHOP, taps
 
 
 class NotingWatcher(Watcher):
@@ -39,6 +39,7 @@ class NotingWatcher(Watcher):
 class Bench:
     def __init__(self, lab, driver, settings):
         self.lab = lab
+        self.device = driver.device
         self.root = settings.root
         self.kept = self.root / "attempt"
         self.session = Session(driver, settings, command_table(), watcher=NotingWatcher(self.app))
@@ -56,16 +57,24 @@ class Bench:
         return self.session.steps[-1].output
 
     def app(self, package=SHOP):
-        return self.lab.control(ANDROID, "app", package=package)
+        return self.control("app", package=package)
+
+    def control(self, action, **given):
+        return self.lab.control(self.device.id, action, **given)
+
+    def taps(self):
+        return taps(self.lab, self.device.id)
 
     def requests(self):
-        return "\n".join(each["text"] for each in self.lab.control(ANDROID, "requests"))
+        return "\n".join(each["text"] for each in self.control("requests"))
 
 
 @pytest.fixture
-def bench(lab, tmp_path, monkeypatch):
+def bench(request, lab, tmp_path, monkeypatch):
+    """On Android, unless the test has a `platform` fixture or parameter."""
     monkeypatch.chdir(tmp_path)
-    settings = Settings(root=tmp_path, platform="android")
+    chosen = "platform" in request.fixturenames and request.getfixturevalue("platform")
+    settings = replace(load_settings({"platform": chosen or "android"}), root=tmp_path)
     (device,) = discover(settings)
     with closing(make_driver(device, settings, {})) as driver:
         driver.start()

@@ -27,7 +27,7 @@ def test_settings_go_back_to_what_they_were_before_the_first_change(bench):
 
 def test_a_setting_that_cannot_be_put_back_is_kept_for_later_and_blocks_no_other(bench):
     bench.play("settings appearance dark\nsettings wifi off")
-    bench.lab.control(ANDROID, "fault", how="drop", match="svc wifi")
+    bench.lab.control(ANDROID, "fault", how="drop", match="svc wifi", times=2)
     (note,) = restore_settings(bench.session.driver)
     assert "wifi" in note
     assert "dark" not in device_state(bench)[0]

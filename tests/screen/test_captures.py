@@ -8,8 +8,8 @@ from pytest_mobsmoke.screen.describe import describe_dialog, on_screen_lines, un
 from pytest_mobsmoke.screen.ios import parse_ios
 from pytest_mobsmoke.screen.reach import in_view, promote
 from pytest_mobsmoke.screen.resolve import aim_at, for_check
+from pytest_mobsmoke.screen.search import containing
 from pytest_mobsmoke.screen.selector import parse_selector
-from pytest_mobsmoke.screen.snapshot import containing
 from tests.screen.trees import press
 from tests.support.needs import shared
 

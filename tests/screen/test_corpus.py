@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from pytest_mobsmoke.cli.main import main
 from pytest_mobsmoke.core.errors import InvalidArgsError, StepError
 from pytest_mobsmoke.screen.android import parse_android
 from pytest_mobsmoke.screen.ios import parse_ios
@@ -14,6 +15,8 @@ from tests.screen.trees import element
 from tests.support.needs import ROOT, shared
 
 DIFFERENT = {"id-short-misses", "ios-cell-and-its-text"}
+# Recorded with no interactive tree. On a device, agent-device taps the button as well.
+BUTTON_BEFORE_HEADING = {"label-ignores-case-two-hits", "chain-ambiguous-first"}
 
 
 @pytest.fixture(scope="module")
@@ -29,11 +32,12 @@ def as_wda_source(nodes, node):
     return element(node["type"], node["rect"].values(), *children, **fields)
 
 
+def xml_of(tree):
+    return tree.get("xml") or as_wda_source(tree["nodes"], tree["nodes"][0])
+
+
 def screen_of(tree):
-    if "xml" in tree:
-        screen = parse_android(tree["xml"])
-    else:
-        screen = parse_ios(as_wda_source(tree["nodes"], tree["nodes"][0]))
+    screen = (parse_android if "xml" in tree else parse_ios)(xml_of(tree))
     # The cases were recorded with one node list serving as the full and the interactive tree.
     for node in screen.nodes:
         node.interactive = True
@@ -86,6 +90,23 @@ def test_every_case_agrees_apart_from_the_deliberate_differences(corpus):
     assert different["ios-cell-and-its-text"] == {"isVisible": {"node": 6}}
 
 
+def test_the_select_command_agrees_too(corpus, tmp_path, capsys):
+    for name, tree in corpus["trees"].items():
+        (tmp_path / name).write_text(xml_of(tree), encoding="utf-8")
+    different = {}
+    for case in corpus["cases"]:
+        status = main(["select", "--json", str(tmp_path / case["tree"]), case["selector"]])
+        answer = json.loads(capsys.readouterr().out)
+        assert status == (not case["valid"]), case["name"]
+        if case["valid"]:
+            press = answer["press"].get("error", answer["press"])
+            ours = [match["index"] for match in answer["matches"]], press
+            if ours != (case["matches"], case["press"].get("error") or case["press"]["point"]):
+                different[case["name"]] = ours
+    assert different.keys() == {"id-short-misses", *BUTTON_BEFORE_HEADING}, different
+    assert {str(press) for _, press in different.values()} == {str(different["id-short-misses"][1])}
+
+
 def test_android_trees_have_the_same_nodes(corpus):
     for tree in (tree for tree in corpus["trees"].values() if "xml" in tree):
         theirs = [
@@ -96,6 +117,6 @@ def test_android_trees_have_the_same_nodes(corpus):
         assert [(n.type, n.label, n.value, n.hittable, n.depth) for n in nodes] == theirs
 
 
-@pytest.mark.parametrize("name", sorted(DIFFERENT))
+@pytest.mark.parametrize("name", sorted(DIFFERENT | BUTTON_BEFORE_HEADING))
 def test_each_difference_is_documented(name):
     assert name in (ROOT / "docs/differences.md").read_text(encoding="utf-8")

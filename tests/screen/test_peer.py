@@ -2,8 +2,6 @@
 
 import json
 import random
-import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -11,34 +9,13 @@ from pytest_mobsmoke.core.errors import InvalidArgsError
 from pytest_mobsmoke.screen.android import parse_android
 from pytest_mobsmoke.screen.describe import unique_selector
 from pytest_mobsmoke.screen.selector import parse_selector
+from tests.screen.peer_code import ask_peer
 from tests.support import needs
 
 pytestmark = pytest.mark.peer
 
-# `r` is what this release's bundler named the Android module's exports.
-PRELUDE = """
-import {readFileSync} from 'node:fs';
-const {dist, data} = JSON.parse(readFileSync(0, 'utf8'));
-const android = (await import(`${dist}/mechanics.js`)).r;
-const selectors = await import(`${dist}/selectors.js`);
-const nodes = (xml, interactiveOnly) => android.buildUiHierarchySnapshot(
-    android.parseUiHierarchyTree(xml), undefined, {interactiveOnly}).nodes;
-"""
 STARTS = ["id=", "label=", "visible", "enabled=", ""]
 PIECES = [*STARTS, "Text=", "true", "FALSE", '"', "'", "\\", " ", "||", "|", "a", "=", "\\u00e9"]
-
-
-def ask_peer(expression, data):
-    dist = Path(needs.program("agent-device")).resolve().parents[1] / "dist/src"
-    script = f"{PRELUDE}console.log(JSON.stringify({expression}));"
-    done = subprocess.run(
-        [needs.program("node"), "--input-type=module", "-e", script],
-        input=json.dumps({"dist": dist.as_uri(), "data": data}),
-        capture_output=True,
-        encoding="utf-8",
-        check=True,
-    )
-    return json.loads(done.stdout)
 
 
 @pytest.fixture(scope="module")

@@ -11,6 +11,7 @@ from pytest_mobsmoke.script.parser import parse_script
 from pytest_mobsmoke.script.variables import expand_step
 from pytest_mobsmoke.script.writer import write_script
 from pytest_mobsmoke.session.table import command_table
+from tests.script.linting import header_of, lint
 from tests.support.needs import ROOT, shared
 
 COMMANDS = command_table()
@@ -60,11 +61,9 @@ def agrees(case, folder):
         faults = load_flow(path, COMMANDS, root=folder).faults
         return bool(faults) and case["error"].get("line") in (None, faults[0].line)
     script = parse_script(case["script"], COMMANDS)
-    header = {key.replace("timeout", "timeoutMs"): v for key, v in script.header.context.items()}
-    header |= {"env": script.header.env} if script.header.env else {}
     return (
         not script.faults
-        and header == case["metadata"]
+        and header_of(script) == case["metadata"]
         and actual_steps(script.steps) == expected_steps(case["actions"])
         and ("vars" not in case or expansion_agrees(case, script))
     )
@@ -86,6 +85,17 @@ def expansion_agrees(case, script):
 
 def test_every_parse_case_agrees_but_the_deliberate_differences(cases, tmp_path):
     assert {case["name"] for case in cases if not agrees(case, tmp_path)} == DELIBERATE
+
+
+def test_the_lint_command_gives_each_cases_steps_or_refuses_it(cases, tmp_path, capsys):
+    accepted = set()
+    for case, file in zip(cases, lint([c["script"] for c in cases], tmp_path, capsys), strict=True):
+        if case["accepted"]:
+            steps = [(step["line"], step["verb"], tuple(step["args"])) for step in file["steps"]]
+            assert steps == [each[:3] for each in expected_steps(case["actions"])], case["name"]
+        elif file["ok"]:
+            accepted.add(case["name"])
+    assert accepted == DELIBERATE
 
 
 def test_the_documented_differences_are_the_deliberate_ones(cases):

@@ -10,6 +10,7 @@ from pytest_mobsmoke.script.tokens import split_line
 from pytest_mobsmoke.script.variables import expand_step
 from pytest_mobsmoke.script.words import step_from_words
 from pytest_mobsmoke.session.table import command_table
+from tests.script.linting import lint
 
 COMMANDS = command_table()
 IDENTITY = {"role": "button", "verification": "verified"}
@@ -97,7 +98,7 @@ def test_every_bad_line_is_reported_and_the_rest_are_read():
     lines = ["env a=1", "env B", "context retries=1", "context retries=1", 'type "x', "back"]
     script = parse_script("\n".join([*lines, "env C=1", "open a --surface x"]), COMMANDS, "f.ad")
     assert [(f.path, f.line) for f in script.faults] == [("f.ad", n) for n in (1, 2, 4, 5, 7, 8)]
-    assert [step.line for step in script.steps] == [6]
+    assert [step.line for step in script.steps] == [6, 8]
 
 
 def test_reading_stops_when_the_file_is_plainly_not_a_flow():
@@ -137,3 +138,18 @@ def test_a_malformed_annotation_is_a_fault(change):
 def test_an_annotation_must_be_directly_above_its_step(below):
     (fault,) = annotated(IDENTITY, below).faults
     assert (fault.line, "directly above" in fault.message) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["fill id=password hunter2", "fill 'label=\"PIN\"' hunter2", "find Password fill hunter2"],
+)
+def test_lint_masks_a_password_that_is_written_into_a_step(line, tmp_path, capsys):
+    (file,) = lint([line], tmp_path, capsys)
+    assert file["steps"][0]["args"][-1] == "***"
+
+
+def test_lint_lists_a_step_whose_arguments_are_bad(tmp_path, capsys):
+    (file,) = lint(["gesture pan 1\nscreenshot --scale big"], tmp_path, capsys)
+    assert [step["args"] for step in file["steps"]] == [["pan", "1"], ["--scale", "big"]]
+    assert [error["line"] for error in file["errors"]] == [1, 2]

@@ -1,15 +1,20 @@
 import pytest
 
 from tests.commands.bench import bench
-from tests.support.labs import ANDROID, lab, start_lab
+from tests.support.labs import lab, start_lab
 
 __all__ = ["bench", "lab", "start_lab"]
+
+
+@pytest.fixture(params=["android", "ios"])
+def platform(request):
+    return request.param
 
 
 @pytest.fixture
 def phone(bench):
     """The bench with a phone's delays, apart from the launch, which no rule here depends on."""
-    bench.lab.control(ANDROID, "delays", profile="phone", launch=0, automation=0)
+    bench.control("delays", profile="phone", launch=0, automation=0)
     return bench
 
 

@@ -1,6 +1,7 @@
 """What goes wrong in steps, on a device that is as slow as a phone."""
 
 import json
+import re
 
 import pytest
 
@@ -10,14 +11,16 @@ from pytest_mobsmoke.core.errors import (
     DriverError,
     StepError,
 )
-from tests.support.labs import ANDROID, taps
+
+LAB_SPEC = "android=1,ios=1"
+pytestmark = pytest.mark.usefixtures("platform")
 
 
 def test_the_keyboard_covers_the_button(phone, fails):
     phone.play("open shop://keyboard\nfill id=note hello")
     error = fails(StepError, "press label=Send")
     assert "keyboard dismiss" in error.hint
-    assert len(taps(phone.lab)) == 1
+    assert len(phone.taps()) == 1
     phone.play("keyboard dismiss\npress label=Send\nwait Sent")
 
 
@@ -38,7 +41,7 @@ def test_the_device_keeps_dropping_characters(bench, fails, name):
     error = fails(StepError, f"fill id=lossy ${{{name}}}", **{name: "abcdef"})
     shown = ["ace" in str(error), "abcdef" in str(error)]
     assert (error.reason, shown) == ("fill_mismatch", [name == "WORD"] * 2)
-    assert bench.requests().count("setText") == 2
+    assert len(re.findall("setText|/wda/keys", bench.requests())) == 2
 
 
 def test_a_one_time_code_is_entered_once(phone):
@@ -62,62 +65,71 @@ def test_two_elements_share_a_label(phone, fails):
     phone.play("open shop://twins\npress label=Save\nwait Saved")
     error = fails(AmbiguousMatchError, "press label=Delete")
     phone.play(f"press {json.dumps(error.near[1].selector)}\nwait 'Deleted the second'")
-    assert taps(phone.lab) == ["Save", "Delete"]
+    assert phone.taps() == ["Save", "Delete"]
 
 
 @pytest.mark.parametrize("how", ["fail", "blank"])
 def test_one_capture_fails_in_the_middle_of_a_wait(phone, how):
-    phone.lab.control(ANDROID, "captures", how=how, nth=2)
+    phone.control("captures", how=how, nth=2)
     phone.play("open shop://loading?ms=400\nwait label=Continue\nis visible label=Continue")
     phone.play("press label=Continue")
-    assert taps(phone.lab) == ["Continue"]
+    assert phone.taps() == ["Continue"]
 
 
 def test_a_timer_runs_while_the_button_stays_still(phone):
     phone.play("open shop://timer\npress label=Stop")
-    assert phone.lab.control(ANDROID, "counts")["captures"] == 2
-    assert taps(phone.lab) == ["Stop"]
+    assert phone.control("counts")["captures"] == 2
+    assert phone.taps() == ["Stop"]
+
+
+def test_wait_stable_ends_at_its_own_limit_under_a_timer(bench, fails, platform):
+    bench.play("open shop://timer")
+    if platform == "ios":  # There, text counts as interactive.
+        assert fails(StepError, "wait stable 50 4000").reason == "wait_stable_timeout"
+    else:
+        bench.play("wait stable 0 1000")
+        assert "ran to its limit" in bench.session.notes[0]
 
 
 def test_wait_stable_ends_at_its_own_limit_on_a_restless_screen(bench, fails):
-    bench.play("open shop://timer\nwait stable 50\nopen shop://pulsing")
+    bench.play("open shop://pulsing")
     assert fails(StepError, "wait stable 500 4000").reason == "wait_stable_timeout"
 
 
 def test_the_target_is_still_sliding_in(phone):
     phone.play("open shop://sliding\npress label=Accept\nwait Accepted")
-    assert taps(phone.lab) == ["Accept"]
+    assert phone.taps() == ["Accept"]
 
 
 def test_the_target_never_stops_pulsing(bench):
     bench.play("open shop://pulsing\npress label=Buy\nwait Bought")
-    assert taps(bench.lab) == ["Buy"]
+    assert bench.taps() == ["Buy"]
 
 
 def test_two_screens_in_a_row_have_next(phone):
     phone.play("open shop://wizard\npress label=Next\npress label=Next\nwait 'All done'")
-    screens = [each["screen"] for each in phone.lab.control(ANDROID, "inputs")]
+    screens = [each["screen"] for each in phone.control("inputs")]
     assert screens == ["Wizard1", "Wizard2"]
 
 
 def test_a_capture_outlasts_the_timeout(bench):
     bench.play("open shop://controls")
-    bench.lab.control(ANDROID, "captures", how="slow", times=2, seconds=0.4)
+    bench.control("captures", how="slow", times=2, seconds=0.4)
     bench.configure(timeout_scale=0.02)
     bench.play("is visible label=Submit\npress label=Submit")
-    assert taps(bench.lab) == ["Submit"]
+    assert bench.taps() == ["Submit"]
 
 
 def test_no_capture_ends(bench, fails):
     bench.play("open shop://controls")
-    bench.lab.control(ANDROID, "captures", how="fail", times=-1)
+    bench.control("captures", how="fail", times=-1)
     assert "too slow or stuck" in fails(DriverError, "wait label=Submit").message
 
 
 @pytest.mark.parametrize("check", ["is absent", "wait absent"])
 def test_every_capture_is_one_empty_node(bench, fails, monkeypatch, check):
     bench.play("open shop://controls")
-    bench.lab.control(ANDROID, "captures", how="blank", times=-1)
+    bench.control("captures", how="blank", times=-1)
     driver, restarts = bench.session.driver, []
     suspend = driver.suspend
     with monkeypatch.context() as patch:
@@ -138,14 +150,15 @@ def test_a_selector_has_a_typo(bench, fails):
     assert (error.expected, error.near[0].selector) == ('label="Sing in"', 'label="Sign in"')
 
 
+@pytest.mark.parametrize("platform", ["android"])
 def test_the_launchers_dialog_covers_the_app(bench, fails):
     bench.play("open shop://controls")
-    bench.lab.control(ANDROID, "launcher_anr")
+    bench.control("launcher_anr")
     for step in "press label=Submit", "is absent label=Submit":
         assert "a dialog of android" in fails(StepError, step).message
     bench.configure(dismiss=("id=aerr_wait",))
     bench.play("press label=Submit")
-    assert taps(bench.lab) == ["Wait", "Submit"]
+    assert bench.taps() == ["Wait", "Submit"]
     (checkpoint,) = [call for call in bench.calls if call[0] == "checkpoint"]
     assert "responding" in checkpoint[2]
     assert "dismissed a dialog of android" in bench.session.notes[0]
@@ -155,7 +168,7 @@ def test_a_flow_may_answer_a_dialog_that_would_be_dismissed(bench):
     bench.configure(dismiss=("label=Allow", "label=Dialogs"))
     bench.play("open shop://dialogs\npress 'label=\"Use camera\"'\npress 'label=\"Don’t allow\"'")
     bench.play("wait 'Camera denied'\nis absent label=Allow")
-    assert taps(bench.lab) == ["Use camera", "Don’t allow"]
+    assert [label.capitalize() for label in bench.taps()] == ["Use camera", "Don’t allow"]
 
 
 @pytest.mark.parametrize("step", ["wait label=Never 600000", "wait 600000"])
@@ -166,7 +179,7 @@ def test_a_wait_ends_when_the_app_dies(bench, step):
 
     bench.play("open shop://controls")
     bench.session.watcher.check_alive = check_alive
-    bench.lab.control(ANDROID, "crash", how="exit")
+    bench.control("crash", how="exit")
     with pytest.raises(AppFailedError):
         bench.play(step)
 
@@ -184,7 +197,7 @@ def test_a_long_wait_is_announced_once_and_ends_with_the_flows_time(bench, monke
 
 def test_a_tap_whose_reply_is_lost_is_not_sent_again(bench):
     bench.play("open shop://presses")
-    bench.lab.control(ANDROID, "fault", how="drop", match="click|inject|swipe", after_effect=True)
+    bench.control("fault", how="drop", match="click|inject|swipe|/wda/tap", after_effect=True)
     with pytest.raises(DriverError):
         bench.play("press id=add")
-    assert len(taps(bench.lab)) <= 1
+    assert len(bench.taps()) <= 1

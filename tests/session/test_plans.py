@@ -85,6 +85,9 @@ def test_no_words_raise_anything_but_our_own_error(verb, words):
         ("secret", "", "••••", "lost"),
         ("new", "old", "oldnew", "different"),
         ("5", "", "55", "different"),
+        ("new", "old", "olnewd", "different"),
+        ("5", "$", "$5", "taken"),
+        ("5550100", "+1", "+1 5550100", "taken"),
         ("abc", "", "xyz", "different"),
     ],
 )

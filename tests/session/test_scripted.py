@@ -20,7 +20,7 @@ class Scripted:
 
     def __init__(self, *scenes, **settings):
         self._scenes = [list(scene) for scene in scenes]
-        self.device = SimpleNamespace(platform=scenes[0][0].platform)
+        self.device = SimpleNamespace(platform=self._scenes[0][0].platform)
         self.inputs = []
         self.session = Session(self, Settings(**settings), command_table(), app=APP)
 
@@ -71,6 +71,83 @@ def test_text_is_not_sent_while_another_field_keeps_the_focus():
     with pytest.raises(StepError, match="did not take the focus"):
         device.run("fill", "id=pin", "4711")
     assert len(device.inputs) == 1
+
+
+def code_form(*lines, **field):
+    texts = (view("TextView", (0, 400 + 50 * n, 300, 40), text=t) for n, t in enumerate(lines))
+    return android(view("EditText", TOP, id="code", focused=True, **field), *texts)
+
+
+@pytest.mark.parametrize(
+    "afterwards", [["Resend in 99"], [f"Resend in {n}" for n in range(99)]], ids=["still", "timer"]
+)
+def test_a_field_that_refuses_the_text_fails(afterwards):
+    before = code_form("Resend in 99")
+    device = Scripted([before], [before], map(code_form, afterwards), timeout_scale=0.1)
+    with pytest.raises(StepError, match="is empty after `fill`"):
+        device.run("fill", "id=code", "123456")
+    assert len(device.inputs) == 2
+
+
+@pytest.mark.parametrize("answer", ["Checking", "Sent: 1"])
+def test_a_field_that_empties_itself_passes_once_the_app_reacts(answer):
+    before = code_form("Sent: 0")
+    device = Scripted([before], [before], [before] * 3 + [code_form(answer)], timeout_scale=1)
+    assert len(device.run("fill", "id=code", "123456")) == 2
+    assert "was empty" in device.session.notes[0]
+
+
+def test_text_that_equals_the_hint_has_arrived():
+    assert Scripted([code_form(text="0", hint="0")]).run("fill", "id=code", "0")
+
+
+def test_on_ios_text_that_went_to_another_field_fails():
+    def form(email):
+        fields = element("TextField", TOP, name="email", value=email), element("TextField", BELOW)
+        return ios(*fields, KEYBOARD)
+
+    device = Scripted([form("ada")], [form("ada")], [form("4711")], timeout_scale=0.05)
+    with pytest.raises(StepError, match="is empty after"):
+        device.run("fill", 'editable id=""', "4711")
+
+
+def test_a_field_with_no_id_is_read_back_after_the_keyboard_moved_it():
+    before = android(view("EditText", TOP), view("EditText", BELOW, hint="Name", focused=True))
+    after = android(view("EditText", (0, 150, 300, 40), hint="Name", text="xyz", focused=True))
+    with pytest.raises(StepError, match='holds "xyz"'):
+        Scripted([before], [before], [after]).run("fill", "focused", "Ada")
+
+
+def test_filling_a_label_does_not_overwrite_the_field_before_it():
+    email = view("EditText", TOP, id="email", text="ada", focused=True)
+    label = view("TextView", (0, 165, 300, 30), text="Name")
+    device = Scripted([android(email, label, view("EditText", BELOW))], timeout_scale=0.01)
+    with pytest.raises(StepError, match="did not take the focus"):
+        device.run("fill", "label=Name", "Ada")
+    assert len(device.inputs) == 1
+
+
+def test_find_types_only_once_its_field_has_the_focus():
+    fields = view("EditText", TOP, id="email", focused=True), view("EditText", BELOW, id="name")
+    device = Scripted([android(*fields)], timeout_scale=0.01)
+    with pytest.raises(StepError, match="did not take the focus"):
+        device.run("find", "id", "name", "type", "Ada")
+
+
+def test_on_ios_an_element_with_no_label_borrows_one():
+    total = element("Other", TOP, element("StaticText", TOP, label="24.00"), name="total")
+    field = element("TextField", BELOW, value="Email", placeholderValue="Email")
+    device = Scripted([ios(total, field)], timeout_scale=0.01)
+    device.run("is", "text", "id=total", "24.00")
+    device.run("find", "label", "Email", "exists")
+    with pytest.raises(StepError, match="not"):
+        device.run("is", "text", "id=total", "25.00")
+
+
+def test_words_after_a_time_get_a_note():
+    device = Scripted([android(button("Go", TOP))])
+    device.run("wait", "3", "items")
+    assert "only sleeps" in device.session.notes[0]
 
 
 def test_a_tap_waits_for_its_button_to_be_enabled():

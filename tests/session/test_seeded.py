@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.core.configuration import load_settings
 from pytest_mobsmoke.devices.discovery import discover
 from pytest_mobsmoke.devices.drivers import make_driver
 from pytest_mobsmoke.replay.flow import load_flow
@@ -42,9 +42,9 @@ DEVICES = 10
 @pytest.mark.parametrize(
     "first_seed", [0, *(pytest.param(n, marks=pytest.mark.soak) for n in range(10, 200, DEVICES))]
 )
-def test_no_tap_lands_on_a_wrong_element(start_lab, tmp_path, first_seed):
-    lab = start_lab(f"android={DEVICES},profile=phone")
-    settings, commands = Settings(root=tmp_path, platform="android"), command_table()
+def test_no_tap_lands_on_a_wrong_element(start_lab, tmp_path, first_seed, platform):
+    lab = start_lab(f"{platform}={DEVICES},profile=phone")
+    settings, commands = load_settings({"platform": platform}, tmp_path), command_table()
     (tmp_path / "flow.ad").write_text(TWELVE_STEPS + MOVING_TARGETS)
     flow = load_flow(tmp_path / "flow.ad", commands, root=tmp_path)
 

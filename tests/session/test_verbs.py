@@ -3,7 +3,9 @@ import json
 import pytest
 
 from pytest_mobsmoke.core.errors import InvalidArgsError, StepError, UnsupportedError
-from tests.support.labs import ANDROID, taps
+
+LAB_SPEC = "android=1,ios=1"
+pytestmark = pytest.mark.usefixtures("platform")
 
 
 @pytest.mark.parametrize(
@@ -30,7 +32,7 @@ def test_touches(bench, step, result):
 def test_a_point_is_tapped_where_get_says_the_element_is(bench):
     rect = json.loads(bench.play("open shop://presses\nget attrs id=add"))["rect"]
     bench.play(f"press {rect['x'] + 5} {rect['y'] + 5}")
-    assert taps(bench.lab) == ["Add one"]
+    assert bench.taps() == ["Add one"]
 
 
 @pytest.mark.parametrize(
@@ -86,6 +88,7 @@ def test_checks_that_hold(bench):
         ("wait absent id=submit", "predicate_failed"),
         ("is hidden label=Nope", "selector_not_found"),
         ("is hidden id=submit", "predicate_failed"),
+        ("wait text Submit -s Controls", "selector_not_found"),
         ("is editable id=submit", "predicate_failed"),
         ("is text id=submit submit", "predicate_failed"),
         ("is visible role=button", "ambiguous"),
@@ -108,7 +111,7 @@ def test_checks_that_hold(bench):
 def test_steps_that_fail(bench, fails, step, reason):
     bench.play("open shop://controls")
     assert fails(StepError, step).reason == reason
-    assert "Submit" not in taps(bench.lab)
+    assert "Submit" not in bench.taps()
 
 
 def test_a_tree_that_is_cut_off_does_not_prove_absence(bench, fails):
@@ -120,7 +123,7 @@ def test_a_ref_names_an_element_of_the_last_snapshot(bench):
     lines = bench.play("open shop://twins\nsnapshot -i").splitlines()
     ref = next(line.split()[0] for line in lines if "second" in line)
     bench.play(f"wait {ref}\nis visible {ref}\nclick {ref}~s1\nwait 'Deleted the second'")
-    assert taps(bench.lab) == ["Delete"]
+    assert bench.taps() == ["Delete"]
 
 
 def test_scrolling(bench, fails):
@@ -135,24 +138,25 @@ def test_scrolling(bench, fails):
     assert "Order 30" in bench.app()["texts"]
 
 
-def test_a_tap_after_a_fling_waits_for_the_list_to_stop(phone):
-    phone.play("open shop://orders\nswipe 500 1500 500 1300\npress 'label=\"Order 10\"'")
-    assert taps(phone.lab) == ["Order 10"]
+def test_a_tap_after_a_fling_waits_for_the_list_to_stop(phone, platform):
+    path = {"android": "500 1500 500 1300", "ios": "180 550 180 475"}[platform]
+    phone.play(f"open shop://orders\nswipe {path}\npress 'label=\"Order 10\"'")
+    assert phone.taps() == ["Order 10"]
 
 
 @pytest.mark.parametrize(
     ("step", "seen"),
     [
-        ("swipe 500 1500 500 900", "fingers=1 dx=0 dy=-600"),
-        ("swipe 500 1500 500 900 150 --count 2 --pattern ping-pong", "dx=0 dy=600"),
-        ("gesture pan 500 900 200 0 100 --pointer-count 2", "fingers=2 dx=200"),
-        ("gesture fling left 500 900 300 80", "dx=-300"),
+        ("swipe 200 800 200 200", "fingers=1 dx=0 dy=-600"),
+        ("swipe 200 800 200 200 150 --count 2 --pattern ping-pong", "dx=0 dy=600"),
+        ("gesture pan 140 500 200 0 100 --pointer-count 2", "fingers=2 dx=200"),
+        ("gesture fling left 380 500 300 80", "dx=-300"),
         ("gesture swipe right", "right"),
         ("gesture pinch 2", "scale=2.0"),
-        ("gesture pinch 0.5 500 900", "scale=0.5"),
+        ("gesture pinch 0.5 230 500", "scale=0.5"),
         ("gesture rotate 45", "degrees=45"),
-        ("gesture transform 500 900 0 0 1.5 -30 100", "scale=1.5 degrees=-30"),
-        ("gesture tap 300 900 500 900", "fingers=2"),
+        ("gesture transform 200 500 0 0 1.5 -30 100", "scale=1.5 degrees=-30"),
+        ("gesture tap 100 500 300 500", "fingers=2"),
         ("gesture drag id=title id=pad 50 100", "fingers=1 dx=0"),
     ],
 )
@@ -165,4 +169,4 @@ def test_what_a_phone_cannot_do_sends_nothing(bench, fails):
     bench.play("open shop://gestures")
     assert "leaves the screen" in str(fails(InvalidArgsError, "gesture pan 500 900 9000 0"))
     fails(UnsupportedError, "click id=pad --button secondary")
-    assert bench.lab.control(ANDROID, "inputs") == []
+    assert bench.control("inputs") == []

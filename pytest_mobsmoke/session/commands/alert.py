@@ -5,13 +5,11 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from pytest_mobsmoke.core.deadline import Deadline
-from pytest_mobsmoke.core.errors import InvalidArgsError, StepError
+from pytest_mobsmoke.core.errors import StepError
 from pytest_mobsmoke.devices.driver import Alert
-from pytest_mobsmoke.script.numbers import to_number
 from pytest_mobsmoke.script.step import Step
+from pytest_mobsmoke.session.arguments import choice, seconds, word_at
 from pytest_mobsmoke.session.command import Action, Output, command
-from pytest_mobsmoke.session.commands.usage import choice, word_at
 
 if TYPE_CHECKING:
     from pytest_mobsmoke.session.session import Session
@@ -33,31 +31,24 @@ _WAIT_MS = {"get": 0, "wait": 10_000, "accept": 5_000, "dismiss": 5_000}
 @command("alert", "alert [get|wait|accept|dismiss] [MS]")
 def alert(step: Step) -> Action:
     action = choice(word_at(step, 0, "get"), _WAIT_MS, "alert")
-    ms = to_number(word_at(step, 1, str(_WAIT_MS[action])))
-    if ms is None or ms < 0:
-        raise InvalidArgsError(f"`alert {action}` takes a timeout in milliseconds")
+    timeout = seconds(word_at(step, 1, str(_WAIT_MS[action])), "the timeout")
 
     def act(session: Session) -> Output:
-        _let_dialogs_settle(session)  # The one that was just answered may still be up.
+        # The one just answered may still be up. One that `mob_dismiss` names is left for this step.
+        session.observer.settle(dismiss=False)
         if action == "get":
             return _describe(session.driver.system.alert())
-        found = session.observer.until(lambda: _shown(session), what="an alert", timeout=ms / 1000)
+        found = session.observer.until(lambda: _shown(session), what="an alert", timeout=timeout)
         if action != "wait":
             # It may be the system's notice of a crash, which answering it would hide.
             session.watcher.checkpoint()
             button = _button(found, action)
-            _let_dialogs_settle(session)
+            session.observer.settle(dismiss=False)
             with session.sending("tap"):
                 session.driver.system.answer_alert(button)
         return _describe(found)
 
     return act
-
-
-def _let_dialogs_settle(session: Session) -> None:
-    """Unlike `settle`, this leaves a dialog that `mob_dismiss` names for the step to answer."""
-    observer, patience = session.observer, Deadline(session.observer.patience)
-    observer.poll(lambda _: observer.require_still(patience), what="the screen to be still")
 
 
 def _shown(session: Session) -> Alert:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -11,17 +10,16 @@ from typing import TYPE_CHECKING
 from pytest_mobsmoke.core.errors import InvalidArgsError, StepError
 from pytest_mobsmoke.screen import reach
 from pytest_mobsmoke.screen.describe import attributes
-from pytest_mobsmoke.screen.selector import looks_like_term, parse_selector
-from pytest_mobsmoke.screen.snapshot import part_of
+from pytest_mobsmoke.screen.search import part_of
+from pytest_mobsmoke.screen.selector import borrowed_label, looks_like_term, parse_selector
 from pytest_mobsmoke.screen.tree import Node, Screen
 from pytest_mobsmoke.screen.wording import same_text
 from pytest_mobsmoke.script.grammar import Flag
 from pytest_mobsmoke.script.numbers import is_number
-from pytest_mobsmoke.script.regroup import get_words, ref_words
+from pytest_mobsmoke.script.regroup import get_words, is_ref, ref_words
 from pytest_mobsmoke.script.step import Step
-from pytest_mobsmoke.session.arguments import misuse, seconds, split_timeout
+from pytest_mobsmoke.session.arguments import choice, misuse, seconds, split_timeout
 from pytest_mobsmoke.session.command import Action, Output, command
-from pytest_mobsmoke.session.commands.usage import choice
 from pytest_mobsmoke.session.conditions import (
     Narrow,
     await_absence,
@@ -61,15 +59,15 @@ def _narrowing(step: Step) -> Narrow:
     "wait",
     "wait MS | [text] WORDS [MS] | [absent] SELECTOR [MS] | stable [QUIET_MS] [MS]",
     Flag("--raw"),
-    Flag("--depth", "int", ("-d",)),
-    Flag("--scope", "text", ("-s",)),
+    Flag("--depth", "int"),
+    Flag("--scope", "text"),
     regroup=ref_words,
 )
 def wait(step: Step) -> Action:
     narrow, form = _narrowing(step), step.args[0] if step.args else ""
     if is_number(form):
         pause = seconds(form, "the time to wait")
-        return lambda session: session.observer.pause(pause)
+        return lambda session: _sleep(session, pause, step.args[1:])
     if form == "stable" and all(map(is_number, step.args[1:])):
         times = [seconds(word, "a time") for word in step.args[1:]]
         quiet, limit, *_ = *times, *(_QUIET, WAIT_TIMEOUT)[len(times) :]
@@ -81,12 +79,18 @@ def wait(step: Step) -> Action:
     if form == "absent":
         unwanted = element(step, words)
         return lambda session: await_absence(session, unwanted, timeout, narrow)
-    if re.fullmatch(r"@e[0-9]+(?:~s[0-9]+)?", form):
+    if is_ref(form):
         return lambda session: await_ref(session, element(step, words), timeout, narrow)
     if form != "text" and _is_selector(words):
         target = element(step, words)
         return lambda session: await_presence(session, target, timeout, narrow)
     return lambda session: await_text(session, text, timeout, narrow)
+
+
+def _sleep(session: Session, pause: float, surplus: Sequence[str]) -> None:
+    if surplus:
+        session.notes.append("`wait` with a number first only sleeps; `wait text` looks for words")
+    session.observer.pause(pause)
 
 
 def _is_selector(words: Sequence[str]) -> bool:
@@ -113,7 +117,7 @@ def is_(step: Step) -> Action:
         def pick(screen: Screen) -> Node:
             node = bound.verified(screen, bound.one(screen))
             if predicate == "text":
-                if same_text(expected, node.first_text, screen.platform):
+                if any(same_text(expected, text, screen.platform) for text in _texts(screen, node)):
                     return node
                 problem, wanted = f'reads "{node.first_text}", not "{expected}"', f'"{expected}"'
             elif _STATES[predicate](screen, node):
@@ -125,6 +129,10 @@ def is_(step: Step) -> Action:
         await_node(session, bound.text, pick)
 
     return run
+
+
+def _texts(screen: Screen, node: Node) -> tuple[str, ...]:
+    return node.first_text, borrowed_label(node, any_type=True) if screen.platform == "ios" else ""
 
 
 def _split_predicate(args: Sequence[str]) -> tuple[str, Sequence[str]]:

@@ -11,9 +11,9 @@ from pytest_mobsmoke.script.grammar import Flag
 from pytest_mobsmoke.script.numbers import to_number
 from pytest_mobsmoke.script.step import Step
 from pytest_mobsmoke.session import launching
+from pytest_mobsmoke.session.arguments import choice, require_count, word_at
 from pytest_mobsmoke.session.command import Action, Command, Output, command
 from pytest_mobsmoke.session.commands.unsupported import refuse
-from pytest_mobsmoke.session.commands.usage import choice, require_count, word_at
 from pytest_mobsmoke.session.restore import save_setting
 
 if TYPE_CHECKING:

@@ -15,13 +15,12 @@ from pytest_mobsmoke.script.grammar import Flag
 from pytest_mobsmoke.script.step import Step
 from pytest_mobsmoke.script.words import take_flags
 from pytest_mobsmoke.session import touching
-from pytest_mobsmoke.session.arguments import misuse, seconds
+from pytest_mobsmoke.session.arguments import choice, misuse, seconds
 from pytest_mobsmoke.session.command import Action, Output, command
 from pytest_mobsmoke.session.commands.checks import WAIT_TIMEOUT, read_out
-from pytest_mobsmoke.session.commands.text import add_text, fill_field
 from pytest_mobsmoke.session.commands.touch import tapped
-from pytest_mobsmoke.session.commands.usage import choice
 from pytest_mobsmoke.session.conditions import await_node, await_presence
+from pytest_mobsmoke.session.entering import add_text, fill_field, focus_field
 from pytest_mobsmoke.session.observer import TIMEOUT
 from pytest_mobsmoke.session.targets import Searched, Selected, Target
 
@@ -95,7 +94,7 @@ def _plan(target: Target, action: str, words: Sequence[str]) -> Action:
 
 
 def _type_into(session: Session, target: Target, text: str) -> None:
-    touching.tap(session, target)
+    focus_field(session, target, text)
     add_text(session, text)
 
 

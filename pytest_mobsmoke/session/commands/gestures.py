@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_mobsmoke.core.errors import InvalidArgsError
 from pytest_mobsmoke.screen.geometry import Point, Rect
-from pytest_mobsmoke.script.grammar import Flag, Regrouped
+from pytest_mobsmoke.script.grammar import Flag
 from pytest_mobsmoke.script.step import Step
 from pytest_mobsmoke.session import touching
-from pytest_mobsmoke.session.arguments import int_flag, misuse, number, point
+from pytest_mobsmoke.session.arguments import choice, int_flag, misuse, number, point
 from pytest_mobsmoke.session.command import Action, command
-from pytest_mobsmoke.session.commands.usage import choice
 from pytest_mobsmoke.session.strokes import (
     DIRECTIONS,
     FLING_MS,
@@ -124,8 +123,7 @@ def _tap(step: Step, words: Words) -> Action:
 
     def run(session: Session) -> None:
         screen = session.observer.settle()
-        for turn in range(count):
-            session.observer.pause(pause if turn else 0)
+        for _ in session.observer.turns(count, pause):
             perform(session, screen, [line(spot, spot, max(1, hold_ms)) for spot in points])
 
     return run
@@ -166,14 +164,6 @@ _GESTURES = {
 }
 
 
-def _counted_words(words: list[str]) -> Regrouped:
-    found = _GESTURES.get(words[0]) if words else None
-    if found and len(words) - 1 not in found.lengths:
-        problem = f"gesture {words[0]} has the wrong number of arguments"
-        raise misuse(problem, f"gesture {words[0]} {found.usage}")
-    return Regrouped(words)
-
-
 @command(
     "gesture",
     f"gesture {'|'.join(_GESTURES)} ...",
@@ -181,13 +171,15 @@ def _counted_words(words: list[str]) -> Regrouped:
     Flag("--hold-ms", "int"),
     Flag("--count", "int"),
     Flag("--pause-ms", "int"),
-    regroup=_counted_words,
 )
 def gesture(step: Step) -> Action:
     if not step.args:
         raise misuse("gesture needs a kind", gesture.usage)
     kind = choice(step.args[0], _GESTURES, "gesture")
-    words = _counted_words([kind, *step.args[1:]]).args[1:]
+    words = step.args[1:]
+    if len(words) not in _GESTURES[kind].lengths:
+        problem = f"gesture {kind} has the wrong number of arguments"
+        raise misuse(problem, f"gesture {kind} {_GESTURES[kind].usage}")
     for key in step.flags:
         if key not in _GESTURES[kind].flags:
             raise InvalidArgsError(f"gesture {kind} does not take --{key.replace('_', '-')}")

@@ -13,8 +13,8 @@ from pytest_mobsmoke.script.grammar import Flag
 from pytest_mobsmoke.script.step import Step
 from pytest_mobsmoke.script.words import take_flags
 from pytest_mobsmoke.session import launching
+from pytest_mobsmoke.session.arguments import choice, json_object, require_count, word_at
 from pytest_mobsmoke.session.command import Action, Output, command
-from pytest_mobsmoke.session.commands.usage import choice, json_object, require_count, word_at
 
 if TYPE_CHECKING:
     from pytest_mobsmoke.session.session import Session
@@ -131,10 +131,8 @@ def runtime(step: Step) -> Action:
         if action == "set":
             hints.update(own_hints)
         elif action == "clear":
-            for flag in _HINTS:
-                hints.pop(flag.key, None)
-        shown = {flag.key: hints[flag.key] for flag in _HINTS if flag.key in hints}
-        return Output(json.dumps(shown), shown)
+            hints.clear()
+        return Output(json.dumps(hints), dict(hints))
 
     return act
 

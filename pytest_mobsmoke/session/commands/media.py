@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_mobsmoke.core.errors import DriverError, InvalidArgsError, MobError
 from pytest_mobsmoke.screen.geometry import Rect
-from pytest_mobsmoke.screen.selector import selector_from
+from pytest_mobsmoke.screen.selector import parse_selector
 from pytest_mobsmoke.script.grammar import Flag
 from pytest_mobsmoke.script.step import Step
+from pytest_mobsmoke.session.arguments import choice, local_path, word_at
 from pytest_mobsmoke.session.command import Action, Output, command
-from pytest_mobsmoke.session.commands.usage import choice, local_path, word_at
-from pytest_mobsmoke.session.targets import locate
+from pytest_mobsmoke.session.targets import Selected
 
 if TYPE_CHECKING:
     from pytest_mobsmoke.session.session import Session
@@ -30,8 +30,8 @@ _MAX_SIZE = Flag("--max-size", "int", if_bad="refuse")
 @command(
     "screenshot",
     _SCREENSHOT,
-    Flag("--scale", "number"),
-    Flag("--crop-on", "text"),
+    Flag("--scale", "number", if_bad="refuse"),
+    Flag("--crop-on", "text", if_bad="refuse"),
     Flag("--pixel-density", "int", if_bad="refuse"),
     Flag("--fullscreen", aliases=("--full", "-f")),
     Flag("--no-stabilize", aliases=("--no-stabilize=true",)),
@@ -45,14 +45,13 @@ def screenshot(step: Step) -> Action:
     max_size = step.flags.get("max_size")
     if not 0.01 <= scale <= 1:
         raise InvalidArgsError(f"--scale is {scale:g}; use 0.01 to 1")
-    if crop_on is not None:
-        selector_from(crop_on)
+    subject = None if crop_on is None else Selected(parse_selector(crop_on))
 
     def act(session: Session) -> Output:
         _note_unused(session, step, "pixel_density", "normalize_status_bar")
         if not step.flags.get("no_stabilize"):
             session.observer.settle()
-        crop = _crop_of(session, crop_on) if crop_on else None
+        crop = _crop_of(session, subject) if subject else None
         png = session.driver.screenshot()
         if crop or scale != 1 or max_size:
             png = _reshape(png, crop, scale, max_size)
@@ -70,8 +69,8 @@ class _Crop(NamedTuple):
     screen_width: float | None  # In the rectangle's units, where those are not pixels.
 
 
-def _crop_of(session: Session, selector: str) -> _Crop:
-    screen, node = locate(session, selector)
+def _crop_of(session: Session, subject: Selected) -> _Crop:
+    screen, node = session.observer.poll(lambda seen: (seen, subject.one(seen)), what=subject.text)
     return _Crop(node.rect, screen.viewport.width if screen.platform == "ios" else None)
 
 

@@ -12,12 +12,12 @@ from pytest_mobsmoke.screen.geometry import Point, Rect
 from pytest_mobsmoke.screen.resolve import NoMatchError, no_match
 from pytest_mobsmoke.screen.selector import Selector, parse_selector
 from pytest_mobsmoke.screen.tree import Screen
-from pytest_mobsmoke.script.grammar import Flag, Regrouped
+from pytest_mobsmoke.script.grammar import Flag
+from pytest_mobsmoke.script.regroup import ref_words
 from pytest_mobsmoke.script.step import Step
 from pytest_mobsmoke.script.words import take_flags
-from pytest_mobsmoke.session.arguments import int_flag, misuse, number, point
+from pytest_mobsmoke.session.arguments import choice, int_flag, misuse, number, point
 from pytest_mobsmoke.session.command import Action, command
-from pytest_mobsmoke.session.commands.usage import choice
 from pytest_mobsmoke.session.strokes import DIRECTIONS, FLING_MS, line, perform
 
 if TYPE_CHECKING:
@@ -113,6 +113,7 @@ def _scroll_area(screen: Screen) -> Rect:
     "scroll up|down|left|right [AMOUNT] [--until SELECTOR] | top | bottom",
     Flag("--until", "text"),
     Flag("--max-passes", "int"),
+    regroup=ref_words,
 )
 def scroll(step: Step) -> Action:
     args, flags = take_flags(step.args, _LATE_FLAGS)
@@ -137,19 +138,12 @@ def scroll(step: Step) -> Action:
     return lambda session: motion.once(session, session.observer.settle())
 
 
-def _swipe_words(words: list[str]) -> Regrouped:
-    if len(words) > 5:
-        raise misuse("swipe has too many arguments", swipe.usage)
-    return Regrouped(words)
-
-
 @command(
     "swipe",
     "swipe X1 Y1 X2 Y2 [MS] [--count N] [--pause-ms MS] [--pattern one-way|ping-pong]",
     Flag("--count", "int"),
     Flag("--pause-ms", "int"),
     Flag("--pattern", "text", choices=("one-way", "ping-pong")),
-    regroup=_swipe_words,
 )
 def swipe(step: Step) -> Action:
     if len(step.args) not in (4, 5):
@@ -166,8 +160,7 @@ def swipe(step: Step) -> Action:
 
     def run(session: Session) -> None:
         screen = session.observer.settle()
-        for turn in range(count):
-            session.observer.pause(pause_ms / 1000 if turn else 0)
+        for turn in session.observer.turns(count, pause_ms / 1000):
             stroke = line(end, start, ms) if back_and_forth and turn % 2 else line(start, end, ms)
             perform(session, screen, [stroke])
 

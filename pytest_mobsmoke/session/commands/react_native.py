@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from pytest_mobsmoke.core.errors import StepError
 from pytest_mobsmoke.screen.geometry import Point
 from pytest_mobsmoke.script.step import Step
+from pytest_mobsmoke.session.arguments import choice, word_at
 from pytest_mobsmoke.session.command import Action, Output, command
-from pytest_mobsmoke.session.commands.usage import choice, word_at
 
 if TYPE_CHECKING:
     from pytest_mobsmoke.screen.tree import Screen
@@ -44,7 +44,7 @@ def _dismiss(session: Session) -> Output:
 
 
 def _require_gone(screen: Screen) -> None:
-    if screen.blank or _close_button(screen):
+    if _close_button(screen):
         raise StepError("the React Native overlay is still shown")
 
 

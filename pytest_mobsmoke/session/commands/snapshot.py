@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pytest_mobsmoke.screen.describe import attributes
-from pytest_mobsmoke.screen.snapshot import part_of, snapshot_lines, worth_listing
+from pytest_mobsmoke.screen.search import part_of
+from pytest_mobsmoke.screen.snapshot import snapshot_lines, worth_listing
 from pytest_mobsmoke.screen.tree import Screen
 from pytest_mobsmoke.script.grammar import Flag
 from pytest_mobsmoke.script.regroup import no_words

@@ -10,10 +10,10 @@ from pytest_mobsmoke.core.errors import InvalidArgsError, UnsupportedError
 from pytest_mobsmoke.screen.geometry import Point
 from pytest_mobsmoke.script.grammar import Flag
 from pytest_mobsmoke.script.numbers import is_number
-from pytest_mobsmoke.script.regroup import ref_words, target_words
+from pytest_mobsmoke.script.regroup import is_point, ref_words, target_words
 from pytest_mobsmoke.script.step import Step
 from pytest_mobsmoke.session import touching
-from pytest_mobsmoke.session.arguments import int_flag, is_point, misuse, number
+from pytest_mobsmoke.session.arguments import int_flag, misuse, number
 from pytest_mobsmoke.session.command import Action, Output, command
 from pytest_mobsmoke.session.targets import element_or_point
 
@@ -63,8 +63,7 @@ def press(step: Step) -> Action:
             raise UnsupportedError("a touch screen has only the primary --button")
         driver = session.driver
         (touch,) = touching.take_aim(session, target)
-        for turn in range(count):
-            session.observer.pause(interval if turn else 0)
+        for turn in session.observer.turns(count, interval):
             dx, dy = _JITTER[turn % len(_JITTER)]
             point = Point(touch.point.x + dx * jitter, touch.point.y + dy * jitter)
             send = driver.double_tap if double else partial(driver.tap, hold_ms=hold_ms)

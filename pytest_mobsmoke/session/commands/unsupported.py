@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pytest_mobsmoke.core.errors import UnsupportedError
+from pytest_mobsmoke.script.grammar import Syntax
+from pytest_mobsmoke.script.regroup import ref_words
 from pytest_mobsmoke.session.command import Action, Command
 
 if TYPE_CHECKING:
@@ -52,7 +54,9 @@ def _skipped(verb: str) -> Command:
 
 
 def _refused(verb: str) -> Command:
-    return Command(verb, lambda step: refuse(*_REFUSED[verb]), f"{verb} (refused)", needs_app=False)
+    syntax = Syntax(regroup=ref_words) if verb == "hover" else Syntax()
+    action = refuse(*_REFUSED[verb])
+    return Command(verb, lambda step: action, f"{verb} (refused)", syntax, needs_app=False)
 
 
 COMMANDS = (*map(_skipped, _SKIPPED), *map(_refused, _REFUSED))
