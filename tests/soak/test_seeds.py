@@ -5,7 +5,7 @@ import pytest
 from tests.soak.ordeal import LAB_SPEC  # noqa: F401
 from tests.soak.plans import plan_for
 
-QUICK, ALL = 4, 1000
+QUICK, ALL = 6, 1000
 SEEDS = [pytest.param(n, marks=[pytest.mark.soak] * (n >= QUICK)) for n in range(ALL)]
 
 
