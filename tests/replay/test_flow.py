@@ -3,7 +3,6 @@ import unicodedata
 import pytest
 
 from pytest_mobsmoke.replay.flow import load_flow
-from pytest_mobsmoke.replay.player import explain_fault
 from pytest_mobsmoke.script.files import MAX_SCRIPT_BYTES
 from pytest_mobsmoke.session.table import command_table
 
@@ -61,7 +60,7 @@ def test_a_file_means_the_same_however_it_was_saved(load, saved):
 def test_a_file_that_cannot_be_used_says_why(load, content, line, cause):
     (fault,) = load(content).faults
     assert (fault.path, fault.line) == ("flow.ad", line)
-    assert cause in explain_fault(fault)
+    assert cause in fault.summary
 
 
 def test_curly_quotes_inside_straight_ones_are_text(load):
