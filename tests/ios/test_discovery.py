@@ -1,3 +1,4 @@
+import gc
 import json
 import plistlib
 import socket
@@ -125,7 +126,18 @@ def test_a_phone_is_found_and_reached_through_usbmuxd(monkeypatch):
         assert list_devices(Settings()) == []
 
 
-def test_a_silent_usbmuxd_runs_into_our_deadline(monkeypatch):
+@pytest.fixture
+def abandoned_calls():
+    """facebook-wda leaks the socket of a call that fails. That must not land in the next test."""
+    known = set(threading.enumerate())
+    yield
+    for thread in set(threading.enumerate()) - known:
+        thread.join(30)
+    gc.collect()
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_a_silent_usbmuxd_runs_into_our_deadline(monkeypatch, abandoned_calls):
     release = threading.Event()
 
     class Silent(Usbmuxd):

@@ -210,11 +210,11 @@ wait text camera
     project.flows(a_simctl=MISSING)
     run = project.run(f"--mob-devices={IPHONE}")
     assert list(run.outcomes.values()) == ["failed"]
-    assert "log.txt" not in repr(run) + str(run.results)
+    assert "log.txt" not in run.output + str(run.results)
 
 
 def test_a_tree_cut_at_the_snapshot_limit_proves_no_absence(project, lab):
     project.flows(deep=f"open {SHOP} shop://nodes?count=1&depth=80\nis absent label=Target\n")
     run = project.run(f"--mob-devices={IOS}", "--mob-timeout-scale=0.5")
     assert list(run.outcomes.values()) == ["failed"]
-    assert "the tree is cut off" in repr(run)
+    assert "the tree is cut off" in run.output
