@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import importlib
 import sys
+import traceback
 from collections.abc import Iterable
 from typing import Any
 
 import pluggy
 
 from pytest_mobsmoke.core import hookspecs
-from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.core.errors import InvalidArgsError, MobError
 from pytest_mobsmoke.core.settings import Settings
 
 
@@ -42,8 +43,17 @@ class Extensions(pluggy.PluginManager):
 
     def gather(self, hook: str, **arguments: Any) -> list[Any]:
         """Everything that the hook's implementations return, in the order they were added."""
-        results: list[Iterable[Any]] = getattr(self.hook, hook)(**arguments)
-        return [item for result in reversed(results) for item in result]
+        try:
+            results: list[Iterable[Any]] = getattr(self.hook, hook)(**arguments)
+            return [item for result in reversed(results) for item in result]
+        except MobError:
+            raise
+        except Exception as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            raise InvalidArgsError(
+                f"the hook {hook} did not return a list: {type(error).__name__}: {error}",
+                hint="" if frame.filename == __file__ else f"See {frame.filename}:{frame.lineno}.",
+            ) from error
 
 
 def _import(name: str) -> object:

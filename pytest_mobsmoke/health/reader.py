@@ -5,11 +5,13 @@ from __future__ import annotations
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import get_args
 
 from pytest_mobsmoke.core.deadline import Deadline
-from pytest_mobsmoke.core.errors import MobError
+from pytest_mobsmoke.core.errors import MobError, ProbeSetupError
+from pytest_mobsmoke.core.records import Severity
 from pytest_mobsmoke.core.text import one_line
-from pytest_mobsmoke.health.probe import Moment, Probe, ProbeUnreachableError, Reading
+from pytest_mobsmoke.health.probe import Event, Moment, Probe, ProbeUnreachableError, Reading
 
 # Lets a probe that ran out of time give its own reason.
 _GRACE_SECONDS = 0.5
@@ -39,16 +41,27 @@ class _Read(threading.Thread):
 
     def run(self) -> None:
         try:
-            reading: object = self.probe.read(self.moment)
-            if not isinstance(reading, Reading):
-                raise TypeError(f"read() returned {type(reading).__name__}, not a Reading")
-            for name, value in reading.counters.items():
-                if not isinstance(value, int | float):
-                    raise TypeError(f"the counter {name} is {type(value).__name__}, not a number")
-            self.outcome = reading
+            self.outcome = _checked(self.probe.read(self.moment))
         except BaseException as error:
             # `pytest.fail` and `sys.exit` in a user's probe are no Exceptions.
             self.outcome = error if isinstance(error, Exception) else RuntimeError(repr(error))
+
+
+def _checked(reading: object) -> Reading:
+    """A mistake in a user's probe fails the run: it may have been about to report a failure."""
+    if not isinstance(reading, Reading):
+        raise ProbeSetupError(f"read() returned {type(reading).__name__}, not a Reading")
+    for name, value in reading.counters.items():
+        if not isinstance(value, int | float) or value != value:
+            raise ProbeSetupError(f"the counter {name} is {value!r}, not a number")
+    for event in reading.events:
+        if not isinstance(event, Event) or not all(
+            isinstance(text, str) for text in (event.kind, event.message, event.app, event.trace)
+        ):
+            raise ProbeSetupError(f"{event!r} is not an Event with text for its kind and message")
+        if event.severity not in get_args(Severity):
+            raise ProbeSetupError(f"{event.severity!r} is not failure, warning or note")
+    return reading
 
 
 def read_all(

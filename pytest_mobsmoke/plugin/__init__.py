@@ -70,9 +70,9 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     if not holds_flow(file_path, parent.config):
         return None
     _context(parent.config)
-    from pytest_mobsmoke.plugin.flow_file import FlowFile
+    from pytest_mobsmoke.plugin.flow_file import collector_for
 
-    return FlowFile.from_parent(parent, path=file_path)
+    return collector_for(file_path, parent)
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:

@@ -6,13 +6,14 @@ import inspect
 import re
 import types
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import pytest
 
 from pytest_mobsmoke.plugin.context import CONTEXT
 from pytest_mobsmoke.plugin.flow_paths import is_fragment
-from pytest_mobsmoke.replay.flow import Flow, load_flow
+from pytest_mobsmoke.replay.flow import Flow, load_flow, shown_path
 
 # A tag with one of these names selects with `-m`, and must not do what the marker does.
 _ACTIVE_MARKERS = frozenset(
@@ -87,6 +88,14 @@ class FlowFile(pytest.Module):
     def selection_only_marks(self) -> list[pytest.Mark]:
         tags = _ACTIVE_MARKERS.intersection(self.flow.tags)
         return [self._tag_marker(tag).mark for tag in tags]
+
+
+def collector_for(path: Path, parent: pytest.Collector) -> FlowFile:
+    root = parent.config.rootpath
+    if path.is_relative_to(root):
+        return FlowFile.from_parent(parent, path=path)
+    # pytest would leave the folder out of the id, and flows with one name would collide.
+    return FlowFile.from_parent(parent, path=path, nodeid=shown_path(path, root))
 
 
 def flow_of(item: pytest.Item) -> Flow | None:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -88,6 +89,20 @@ def plan_of(item: pytest.Item) -> Planned:
     return Planned(item.nodeid, name, path, slot.platform, slot.seat.key if slot.seat else "")
 
 
+def _without_repeats(items: list[pytest.Item]) -> Iterator[pytest.Item]:
+    """Scheduling and reports go by node id, so one result would hide the other."""
+    paths: dict[str, Path] = {}
+    for item in items:
+        if not is_ours(item) or item.nodeid not in paths:
+            paths[item.nodeid] = item.path
+            yield item
+        elif paths[item.nodeid] != item.path:
+            raise pytest.UsageError(
+                f"{paths[item.nodeid]} and {item.path} both hold a test with the id {item.nodeid};"
+                " give --rootdir a folder that contains them both"
+            )
+
+
 class Pairing:
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -110,6 +125,7 @@ class Pairing:
         if self._context.settings.devices == ("none",):
             config.hook.pytest_deselected(items=[item for item in items if is_ours(item)])
             items[:] = [item for item in items if not is_ours(item)]
+        items[:] = _without_repeats(items)
         files = {item.parent for item in items if isinstance(item.parent, FlowFile)}
         lent = [(file, mark) for file in files for mark in file.selection_only_marks()]
         for file, mark in lent:

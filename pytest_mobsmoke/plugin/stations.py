@@ -75,8 +75,9 @@ class Stations:
         station = self._open.pop(seat, None)
         if station is None:
             return
+        reported_lost = bool(station.lost)
         station.close()
-        if station.lost and seat.key not in self.stops:
+        if station.lost and not reported_lost:
             self.stop(Stop(seat.key, "lost", station.lost))
             message = f"{station.lost}, so its last test's health is incomplete"
             self.faults.append(run_fault(seat, "lost", message))

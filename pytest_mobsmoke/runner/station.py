@@ -18,6 +18,7 @@ from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.devices.drivers import make_driver
 from pytest_mobsmoke.health.monitor import Monitor
+from pytest_mobsmoke.health.probe import Probe
 from pytest_mobsmoke.leases.lease import acquire
 from pytest_mobsmoke.runner.toolkit import Toolkit
 from pytest_mobsmoke.session.restore import restore_settings
@@ -76,6 +77,10 @@ class Station:
         probes = self.toolkit.extensions.gather(
             "mobsmoke_health_probes", device=self.device, driver=self.driver, settings=settings
         )
+        if not all(isinstance(probe, Probe) for probe in probes):
+            raise InvalidArgsError("mobsmoke_health_probes must return instances of Probe")
+        if settings.counter_rules and not settings.counters:
+            self.notes.append("mob_counter_rules was not checked, since mob_counters is not set")
         app = settings.app_for(self.device.platform)
         return Monitor(probes, settings, app and self.driver.apps.resolve(app), self._stop_app)
 

@@ -143,3 +143,45 @@ def test_an_earlier_green_report_does_not_survive_a_usage_error(project, lab):
     old = project.write("old.json", '{"ok": true}')
     assert project.run("--mob-json=old.json", "--mob-before=none.ad").status == 4
     assert not old.exists()
+
+
+@pytest.mark.parametrize(
+    ("reading", "complaint"),
+    [
+        ("Reading([Event('lost', 'x', 'error')])", "'error' is not failure, warning or note"),
+        ("Reading(['boom'])", "is not an Event"),
+        ("Reading(counters={'n': float('nan')})", "the counter n is nan"),
+    ],
+)
+def test_a_malformed_reading_fails_the_run(project, lab, reading, complaint):
+    project.write(
+        "conftest.py",
+        f"""
+        from pytest_mobsmoke import Event, Probe, Reading
+
+        class Mine(Probe):
+            def read(self, moment):
+                return {reading}
+
+        def mobsmoke_health_probes():
+            return [Mine()]
+        """,
+    )
+    project.flows(a=WELCOME)
+    assert_explained(project.run(), complaint)
+
+
+def test_a_device_lost_in_its_last_test_is_one_failure(project, lab):
+    project.write(
+        "test_a.py",
+        """
+        import os
+        from pytest_mobsmoke.virtual.lab import Lab
+
+        def test_a(mob_session, mob_device):
+            Lab.attach(os.environ).control(mob_device.id, "unplug")
+            mob_session.open("com.example.shop")
+        """,
+    )
+    outcome = project.run()
+    assert (list(outcome.outcomes.values()), outcome.devices) == (["failed"], {ANDROID: "lost"})

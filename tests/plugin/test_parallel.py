@@ -235,3 +235,26 @@ def test_an_offline_phone_is_no_concern_of_all_and_an_offline_emulator_is(projec
         lab.control(device["id"], "state", state="offline")
     project.flows(a=WELCOME)
     assert project.run(*ALL).devices == {FIRST: "ok", SECOND: "blocked"}
+
+
+def test_more_workers_than_ordinary_files(project, lab):
+    project.flows(a=WELCOME)
+    project.write("test_plain.py", "def test_plain(): ...")
+    assert "3 passed" in project.run(*ALL, "-n2", "--dist=loadfile").output
+
+
+def test_flows_of_one_name_outside_the_root_do_not_collide(project, lab):
+    project.write("../one/a.ad", MISSING)
+    project.write("../two/a.ad", WELCOME)
+    outcome = project.run(*ALL, "-c", "pytest.ini", "../one", "../two/a.ad")
+    seen = {each["nodeid"]: each["outcome"] for each in outcome.report["results"]}
+    assert seen[f"../one/a.ad::a[{FIRST}]"] == "failed"
+    assert seen[f"../two/a.ad::a[{FIRST}]"] == "passed"
+
+
+def test_a_hook_that_raises_blocks_the_device_and_says_where(project, lab):
+    project.write("conftest.py", "def mobsmoke_health_probes():\n    raise ValueError('oops')")
+    project.flows(a=WELCOME)
+    outcome = project.run("--mob-devices=all", "--mob-mode=spread")
+    assert outcome.devices == {FIRST: "blocked", SECOND: "blocked"}
+    assert "conftest.py:2" in outcome.output

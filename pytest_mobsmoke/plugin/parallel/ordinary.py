@@ -81,7 +81,9 @@ class OrdinaryTests:
         self._dismiss_if_finished()
 
     def remove_node(self, node: WorkerController) -> str | None:
-        crashed: str | None = self._stock.remove_node(self._views.pop(node))
+        view = self._views.pop(node)
+        # The schedulers that go by scope drop the workers that they have no scope for.
+        crashed: str | None = self._stock.remove_node(view) if view in self._stock.nodes else None
         return crashed
 
     def _dismiss_if_finished(self) -> None:
