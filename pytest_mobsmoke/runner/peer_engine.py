@@ -60,7 +60,10 @@ def play_with_peer(
             finally:
                 _record_steps(session, steps, scratch)
                 with_logs = settings.keep == "all" or (settings.keep == "failed" and not passed)
-                _keep_files(session, scratch, with_logs=with_logs)
+                try:
+                    _keep_files(session, scratch, with_logs=with_logs)
+                except (OSError, MobError) as unsaved:  # It must not take the verdict's place.
+                    session.notes.append(f"could not save agent-device's files: {unsaved}")
     session.observer.reset()
     session.app = session.app or station.driver.apps.foreground()
     if session.app:

@@ -194,6 +194,24 @@ def test_an_exit_is_a_death_in_a_flow_that_relaunches_too(project, stand_in):
     assert project.run(*ENGINE).failures("welcome") == ["died"]
 
 
+def test_files_that_cannot_be_saved_leave_the_failure_as_it_was(project, stand_in):
+    stand_in(failure(), act="(attempt / 'shot.png').write_text('picture')")
+    project.write(
+        "conftest.py",
+        """
+        import shutil
+
+        def copyfile(*args):
+            raise OSError(28, "No space left on device")
+
+        shutil.copyfile = copyfile
+        """,
+    )
+    result = project.run(*ENGINE).result("welcome")
+    assert result["message"] == "line 2: no such text"
+    assert "No space left" in result["notes"][0]
+
+
 def test_a_program_that_hangs_is_stopped(project, stand_in):
     stand_in(act="import time; time.sleep(600)")
     project.write(
