@@ -335,3 +335,12 @@ def test_xfail_excuses_no_fault_in_the_set_up(project, lab):
         unset=f"# @xfail known\n{WELCOME}fill id=email ${{UNSET}}\n",
     )
     assert list(project.run("--mob-platform=android").outcomes.values()) == ["failed", "failed"]
+
+
+@both_platforms
+def test_a_crash_from_before_the_run_is_not_charged_to_it(project, lab, platform):
+    device = f"virtual-{platform}-1"
+    lab.control(device, "launch")
+    lab.control(device, "crash", how="native")
+    project.flows(a=WELCOME + "wait 3500\n")
+    assert project.run(f"--mob-devices={device}").status == 0

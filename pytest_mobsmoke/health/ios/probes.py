@@ -144,7 +144,8 @@ class CrashProbe(Probe):
                 same_app = [each for each in awaited if each.app == report.app]
                 exact = [each for each in same_app if each.pid == report.pid]
                 # An older report's time has whole seconds only.
-                recent = report.time >= self._watched_since.get(report.app, float("inf")) - 1
+                latest = report.time + 1 if report.time % 1 == 0 else report.time
+                recent = latest >= self._watched_since.get(report.app, float("inf"))
                 if not (exact or recent):
                     continue
                 for process in (exact or [each for each in same_app if each.pid < 0])[:1]:
