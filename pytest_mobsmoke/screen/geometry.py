@@ -55,8 +55,8 @@ class Rect(NamedTuple):
             self.x - margin, self.y - margin, self.width + 2 * margin, self.height + 2 * margin
         )
 
-    def same_as(self, other: Rect) -> bool:
-        return all(abs(mine - theirs) <= 0.5 for mine, theirs in zip(self, other, strict=True))
+    def same_as(self, other: Rect, within: float = 0.5) -> bool:
+        return all(abs(mine - theirs) <= within for mine, theirs in zip(self, other, strict=True))
 
 
 NOWHERE = Rect(0, 0, 0, 0)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import reduce
 from itertools import product
 
 from pytest_mobsmoke.screen.geometry import Point, Rect
@@ -25,6 +26,12 @@ def in_view(screen: Screen, node: Node) -> bool:
 
 def on_screen(screen: Screen, node: Node) -> bool:
     return screen.viewport.holds(node.rect.centre) and in_view(screen, node)
+
+
+def unclipped_part(node: Node) -> Rect:
+    """iOS gives a row its whole frame, also where it has scrolled out of its list."""
+    frames = (above.rect for above in node.ancestors() if above.scrollable and above.rect.area)
+    return reduce(Rect.overlap, frames, node.rect)
 
 
 def behind_keyboard(screen: Screen, node: Node, point: Point) -> bool:
@@ -106,9 +113,8 @@ def _is_popup(other: Node, root: Node) -> bool:
     return other.hittable or any(part.hittable for part in other.descendants())
 
 
-def landing_point(node: Node, within: Rect | None = None) -> Point | None:
-    """The point nearest the centre that is clear of the controls inside the element."""
-    rect = within or node.rect
+def landing_point(node: Node, rect: Rect) -> Point | None:
+    """The point nearest the centre of this part of the element that is clear of its controls."""
     centre = rect.centre
     obstacles = [
         part.rect.grown(_CLEARANCE)

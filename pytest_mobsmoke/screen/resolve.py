@@ -119,10 +119,12 @@ def aim_at(screen: Screen, match: Node, sought: str, *, promote: bool = True) ->
         raise refuse("has no area to tap", "target_bounds_invalid")
     if cover := reach.cover_of(screen, node):
         raise refuse(f"is covered by {describe(cover)}", "target_covered")
-    if not reach.on_screen(screen, node):
+    part = reach.unclipped_part(node)
+    if not (part.area and reach.on_screen(screen, node)):
         hint = f"Scroll to it first: scroll down --until '{sought}'"
         raise refuse("is off screen", "offscreen_selector", hint)
-    point = reach.landing_point(node) if promote else node.rect.centre
+    area = node.rect if part.grown(-1).holds(node.rect.centre) else part
+    point = reach.landing_point(node, area) if promote else area.centre
     if point is None:
         hint = "Select one of the controls inside it."
         raise refuse("is filled by other controls", "covered_by_interactive_descendants", hint)

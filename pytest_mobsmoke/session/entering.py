@@ -13,6 +13,7 @@ from pytest_mobsmoke.screen.describe import describe
 from pytest_mobsmoke.screen.geometry import Point
 from pytest_mobsmoke.screen.tree import Node, Screen
 from pytest_mobsmoke.session import touching
+from pytest_mobsmoke.session.focus import focused_field
 from pytest_mobsmoke.session.readback import Verdict, judge
 from pytest_mobsmoke.session.targets import Target
 from pytest_mobsmoke.session.waiting import UnsettledError
@@ -97,7 +98,10 @@ def _await_focus(
         now = screen.focused
         wanted = counterpart(field, before, screen) if field else None
         if now is None:
-            # WebDriverAgent does not report the focus, but a keyboard means that a field has it.
+            # On iOS a keyboard that comes up means that the field has it. One that was up does not.
+            holder = focused_field(session.driver, screen) if wanted and before.keyboard else None
+            if wanted and holder and holder is not wanted and holder.value:
+                raise _focus_not_taken(wanted, holder)
             if (screen.platform == "ios" and screen.keyboard) or patience.expired:
                 return screen, wanted
             raise UnsettledError("no field has the focus")
@@ -105,15 +109,18 @@ def _await_focus(
         if now is wanted or now is not previous:
             return screen, now
         if wanted or _is_another_field(now, screen, touch.point):
-            tapped = wanted or touch.node
-            name = describe(tapped) if tapped else "the point"
-            message = f"{name} did not take the focus from {describe(now)}"
-            raise StepError(message, reason="focus_not_taken")
+            raise _focus_not_taken(wanted or touch.node, now)
         if not patience.expired:  # What was tapped may be a label, or a hidden field's face.
             raise UnsettledError("the focus has not moved")
         return screen, now
 
     return observer.poll(focus, what="the field to take the focus")
+
+
+def _focus_not_taken(tapped: Node | None, holder: Node) -> StepError:
+    name = describe(tapped) if tapped else "the point"
+    message = f"{name} did not take the focus from {describe(holder)}"
+    return StepError(message, reason="focus_not_taken")
 
 
 def _is_another_field(focused: Node, screen: Screen, point: Point) -> bool:

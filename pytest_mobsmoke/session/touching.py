@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.core.errors import StepError
 from pytest_mobsmoke.screen import reach
-from pytest_mobsmoke.screen.geometry import Point, Rect
+from pytest_mobsmoke.screen.geometry import NOWHERE, Point, Rect
 from pytest_mobsmoke.screen.resolve import Aim
 from pytest_mobsmoke.screen.tree import Node, Screen
 from pytest_mobsmoke.session.waiting import UnsettledError
@@ -44,8 +44,8 @@ class _Tracker:
         before = self._earlier_rect()
         if before == aim.node.rect:
             return aim
-        shared = aim.node.rect.overlap(before) if before else None
-        pulsing = self._patience.expired and shared and shared.area
+        shared = aim.node.rect.overlap(before or NOWHERE)
+        pulsing = self._patience.expired and shared.area
         if pulsing and (point := reach.landing_point(aim.node, shared)):
             return aim._replace(point=point)
         text = self.target.text

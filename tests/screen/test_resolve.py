@@ -145,3 +145,10 @@ def test_a_clock_is_no_reaction(old, new, is_reaction, is_new_screen):
 def test_one_of_several_twins_is_not_followed_once_their_number_changes():
     before = android(button("Delete", TOP), button("Delete", MIDDLE))
     assert counterpart(before.nodes[2], before, android(button("Delete", TOP))) is None
+
+
+def test_a_row_that_is_mostly_scrolled_out_is_tapped_where_it_shows():
+    row = element("Cell", (0, 160, 390, 50), label="Order 2")
+    header = element("Button", (0, 150, 390, 50), label="Refresh")
+    screen = ios(header, element("Table", (0, 200, 390, 600), row))
+    assert press(screen, 'label="Order 2"').point == (195, 205)

@@ -6,6 +6,7 @@ import pytest
 
 from pytest_mobsmoke.core.errors import InvalidArgsError, StepError
 from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.screen.geometry import Rect
 from pytest_mobsmoke.script.words import step_from_words
 from pytest_mobsmoke.session.session import Session
 from pytest_mobsmoke.session.table import command_table
@@ -109,6 +110,15 @@ def test_on_ios_text_that_went_to_another_field_fails():
     device = Scripted([form("ada")], [form("ada")], [form("4711")], timeout_scale=0.05)
     with pytest.raises(StepError, match="is empty after"):
         device.run("fill", 'editable id=""', "4711")
+
+
+def test_on_ios_text_is_not_sent_while_another_field_keeps_the_focus():
+    email, pin = element("TextField", TOP, value="ada"), element("TextField", BELOW, name="pin")
+    device = Scripted([ios(email, pin, KEYBOARD)], timeout_scale=0.01)
+    device.focused_rect = lambda: Rect(*TOP)
+    with pytest.raises(StepError, match="did not take the focus"):
+        device.run("fill", "id=pin", "4711")
+    assert len(device.inputs) == 1
 
 
 def test_a_field_with_no_id_is_read_back_after_the_keyboard_moved_it():

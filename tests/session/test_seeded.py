@@ -59,8 +59,9 @@ def test_no_tap_lands_on_a_wrong_element(start_lab, tmp_path, first_seed, platfo
         lab.control(device.id, "delays", jitter=0.8, seed=seed)
     with ThreadPoolExecutor(DEVICES) as pool:
         list(pool.map(run, devices))
+    back = ["Back"] if platform == "ios" else []  # There it is a button of the app.
+    expected = ["email", "Sign in", "Order 12", *back, "Refresh", "Accept", "Next", "Next"]
     for device in devices:
-        expected = ["email", "Sign in", "Order 12", "Refresh", "Accept", "Next", "Next"]
         assert taps(lab, device.id) == expected
 
 

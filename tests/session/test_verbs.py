@@ -114,6 +114,13 @@ def test_steps_that_fail(bench, fails, step, reason):
     assert "Submit" not in bench.taps()
 
 
+def test_only_the_tapped_field_is_focused(bench, fails):
+    bench.play("open shop://fields")
+    assert fails(StepError, "is focused id=name").reason == "predicate_failed"
+    bench.play("press id=name\nis focused id=name")
+    assert fails(StepError, "is focused id=plain").reason == "predicate_failed"
+
+
 def test_a_tree_that_is_cut_off_does_not_prove_absence(bench, fails):
     bench.play("open shop://nodes?depth=200")
     assert "depth limit" in fails(StepError, "is absent id=target").message

@@ -29,7 +29,7 @@ from pytest_mobsmoke.devices.ios.runner import Runner
 from pytest_mobsmoke.devices.ios.simulators import Simctl, stable_name
 from pytest_mobsmoke.devices.ios.system import IosSystem
 from pytest_mobsmoke.devices.ledger import Ledger
-from pytest_mobsmoke.screen.geometry import Point
+from pytest_mobsmoke.screen.geometry import Point, Rect
 from pytest_mobsmoke.screen.ios import parse_ios
 from pytest_mobsmoke.screen.tree import Screen
 
@@ -160,6 +160,12 @@ class IosDriver:
         # With no field to take them, WebDriverAgent drops the keys and reports success.
         self._focused_element()
         self._send_keys(text)
+
+    def focused_rect(self) -> Rect | None:
+        with suppress(StepError, RefusedError):  # The field may go between the two requests.
+            frame = self.session.read(f"/element/{self._focused_element()}/rect")
+            return Rect(*(frame[side] for side in Rect._fields))
+        return None
 
     @property
     def _runs_own_agent(self) -> bool:

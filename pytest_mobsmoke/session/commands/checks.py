@@ -30,6 +30,7 @@ from pytest_mobsmoke.session.conditions import (
     await_text,
     whole,
 )
+from pytest_mobsmoke.session.focus import focused_field
 from pytest_mobsmoke.session.observer import TIMEOUT
 from pytest_mobsmoke.session.targets import element
 
@@ -120,7 +121,7 @@ def is_(step: Step) -> Action:
                 if any(same_text(expected, text, screen.platform) for text in _texts(screen, node)):
                     return node
                 problem, wanted = f'reads "{node.first_text}", not "{expected}"', f'"{expected}"'
-            elif _STATES[predicate](screen, node):
+            elif _has_state(session, screen, node, predicate):
                 return node
             else:
                 problem, wanted = f"is not {predicate}", f"{bound.text} {predicate}"
@@ -129,6 +130,12 @@ def is_(step: Step) -> Action:
         await_node(session, bound.text, pick)
 
     return run
+
+
+def _has_state(session: Session, screen: Screen, node: Node, state: str) -> bool:
+    if _STATES[state](screen, node):
+        return True
+    return state == "focused" and node is focused_field(session.driver, screen)
 
 
 def _texts(screen: Screen, node: Node) -> tuple[str, ...]:
