@@ -1,14 +1,17 @@
 """One bad reply from WebDriverAgent, where it could pass for a fact about the device or the app."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from pytest_mobsmoke.core.deadline import Deadline
+from pytest_mobsmoke.core.errors import DriverError
 from pytest_mobsmoke.devices.ios.discovery import list_devices
 from pytest_mobsmoke.health.ios.probes import ios_probes
 from pytest_mobsmoke.health.probe import Moment
 from tests.ios.drivers import IOS, driver, lab_settings, start_driver  # noqa: F401
 from tests.soak.ordeal import LAB_SPEC  # noqa: F401
-from tests.support.labs import SHOP
+from tests.support.labs import SHOP, eventually
 
 
 @pytest.mark.parametrize("path", ["/wda/device/info", "/status"])
@@ -29,3 +32,14 @@ def test_a_reply_that_never_comes_is_no_freeze(lab, driver):  # noqa: F811
     driver.apps.launch(SHOP)
     lab.control(IOS, "fault", how="delay", match="/window/size", after_effect=True, seconds=30)
     assert probe.read(Moment("closing", [SHOP], Deadline(60), had_input=True)).events == []
+
+
+def test_a_reading_that_outlives_an_interrupt_opens_no_new_session(lab, driver):  # noqa: F811
+    lab.control(IOS, "fault", how="delay", match="DELETE", after_effect=True, seconds=0.5)
+    with ThreadPoolExecutor() as pool:
+        closing = pool.submit(driver.close)
+        eventually(lambda: lab.control(IOS, "system")["session"] is None)
+        with pytest.raises(DriverError, match="not started"):
+            driver.session.read("/wda/locked")
+        closing.result()
+    assert lab.control(IOS, "system")["session"] is None

@@ -108,6 +108,14 @@ class AgentSession:
                     retried(lambda: self.sessionless("DELETE", f"/session/{ours}", seconds=seconds))
             del self._ledger[_KEY]
 
+    def close(self) -> None:
+        """After an interrupt a probe may still be reading, and must not open another session."""
+        with self._attaching:
+            try:
+                self.end()
+            finally:
+                self.use(None)
+
     def _current(self, seconds: float = 0) -> Any:
         return self.sessionless("GET", "/status", seconds=seconds).get("sessionId")
 

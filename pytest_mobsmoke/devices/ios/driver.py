@@ -91,8 +91,7 @@ class IosDriver:
     def close(self) -> None:
         self.system.stop_recording(None)
         with suppress(MobError):
-            self.session.end()
-        self.session.use(None)
+            self.session.close()
         if self._runs_own_agent:
             with suppress(MobError):
                 self._runner.stop()
