@@ -7,6 +7,7 @@ a number, it may be named by a regular expression.
 import asyncio
 import os
 import re
+import signal
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -79,7 +80,8 @@ async def _strike(lab, device, planned):
         await control.run_action(lab, device.id, "fault", {"how": mishap, **details})
     elif mishap == "signal":
         (os.killpg if details["group"] else os.kill)(await planned.pid, details["number"])
-        await asyncio.sleep(details["hold"])
+        # The request is held up behind the run's tidying, but not until the next run is under way.
+        await asyncio.sleep(0 if details["number"] == signal.SIGKILL else details["hold"])
     elif mishap == "full_disk" and details.get("mount"):
         fill(Path(details["mount"]), inodes=details["inodes"])
     elif mishap == "full_disk":
