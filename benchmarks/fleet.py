@@ -14,7 +14,7 @@ def run(folder, rounds):
         for devices in counts:
             with running_lab(f"android={devices},profile=phone"):
                 job = pytest_job(path, "--mob-devices=all", f"--mob-mode={mode}")
-                times = timed(rounds, job, warm_up=False)
+                times = timed(max(1, rounds // 3), job, warm_up=False)
                 memory = f"{job.peaks()[0]:.0f} MB" if devices == 4 else ""
             alone = alone or times.median
             longer, faster = (

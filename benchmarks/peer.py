@@ -40,7 +40,9 @@ def run(folder, rounds):
     mixed = project(folder / "varied", varied, 10)
 
     def compare(profile, name, ours, theirs):
-        our_times, their_times = interleaved(rounds, ours, theirs)
+        # On `phone` a run is long and nearly all waiting, so it varies little.
+        repeats = rounds if profile == "instant" else max(1, rounds // 3)
+        our_times, their_times = interleaved(repeats, ours, theirs)
         row(profile, name, our_times, their_times, f"{their_times.median / our_times.median:.2f}x")
 
     heading("Profile", "Work", "mobsmoke", "agent-device", "Ratio")

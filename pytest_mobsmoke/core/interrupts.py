@@ -1,20 +1,31 @@
-"""Work that Ctrl-C must not cut short."""
+"""Work that a signal must not cut short."""
 
 from __future__ import annotations
 
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 
 @contextmanager
 def interruption_deferred() -> Iterator[None]:
     """The first SIGINT or SIGTERM takes effect when the block ends, and a second at once."""
+    with _deferred([signal.SIGINT, signal.SIGTERM]):
+        yield
+
+
+def alarm_deferred() -> AbstractContextManager[None]:
+    """pytest-timeout's alarm would otherwise throw away a health reading that is under way."""
+    return _deferred([signal.SIGALRM] if hasattr(signal, "SIGALRM") else [])
+
+
+@contextmanager
+def _deferred(numbers: list[signal.Signals]) -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    handlers = {number: signal.getsignal(number) for number in numbers}
     handlers = {number: handler for number, handler in handlers.items() if callable(handler)}
     deferred: list[int] = []
 

@@ -9,6 +9,7 @@ from typing import Literal
 
 from pytest_mobsmoke.core.deadline import Deadline, sleep_until
 from pytest_mobsmoke.core.errors import AppFailedError, DeviceLostError, ProbeSetupError
+from pytest_mobsmoke.core.interrupts import alarm_deferred
 from pytest_mobsmoke.core.records import Finding
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.health.casebook import Case, Casebook
@@ -157,7 +158,8 @@ class Monitor(Watcher):
             self._raise_if_failed()
 
     def checkpoint(self) -> None:
-        self._read_closing()
+        with alarm_deferred():
+            self._read_closing()
         self._raise_if_failed()
 
     def stop_broken_apps(self, *, but: Sequence[str] = ()) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 
 import pytest
 
+from pytest_mobsmoke.core.text import printable
 from pytest_mobsmoke.plugin.context import CONTEXT
 from pytest_mobsmoke.plugin.flow_paths import is_fragment
 from pytest_mobsmoke.replay.flow import Flow, load_flow, shown_path
@@ -36,7 +37,7 @@ class FlowFile(pytest.Module):
         if not (self.flow.steps or self.flow.faults or self.flow.skip_reason):
             self.flow.skip_reason = "the flow has no steps"
         self.flow.add_secrets_to(toolkit.secrets)
-        name = re.sub(r"[][:]", "_", re.sub(r"\.(android|ios)$", "", self.path.stem))
+        name = re.sub(r"[][:]", "_", re.sub(r"\.(?i:android|ios)$", "", self.path.stem))
         function = self._test_function()
         setattr(self.obj, name, function)
         self._mark()
@@ -92,10 +93,12 @@ class FlowFile(pytest.Module):
 
 def collector_for(path: Path, parent: pytest.Collector) -> FlowFile:
     root = parent.config.rootpath
+    if (shown := shown_path(path, root)) != printable(shown):
+        raise parent.CollectError(f"rename {printable(shown)}: no report could hold that name")
     if path.is_relative_to(root):
         return FlowFile.from_parent(parent, path=path)
     # pytest would leave the folder out of the id, and flows with one name would collide.
-    return FlowFile.from_parent(parent, path=path, nodeid=shown_path(path, root))
+    return FlowFile.from_parent(parent, path=path, nodeid=shown)
 
 
 def flow_of(item: pytest.Item) -> Flow | None:

@@ -126,6 +126,8 @@ class Results:
         said = any(result.failed and not result.device for result in self.by_nodeid.values())
         if selection and selection.error and asked and not said:
             yield run_fault(None, "no-device", selection.error.summary)
+        if selection is None and self.planned and not (said or narrowed):
+            yield run_fault(None, "idle", "every flow was skipped, so nothing was checked")
         if selection is None or narrowed:
             return
         results = self.by_nodeid.values()

@@ -9,6 +9,7 @@ from typing import NoReturn
 import pytest
 
 from pytest_mobsmoke.core.errors import DeviceNotFoundError, MobError
+from pytest_mobsmoke.core.interrupts import alarm_deferred
 from pytest_mobsmoke.core.records import Attempt
 from pytest_mobsmoke.plugin.context import Context
 from pytest_mobsmoke.plugin.device_test import DEVICE_TEST, DeviceTest
@@ -215,7 +216,13 @@ def _error_of(work: Callable[[], object]) -> BaseException | None:
 
 def _judged(trial: Trial, error: BaseException | None) -> BaseException | None:
     """A skip does not fail an attempt, and does not excuse a health failure either."""
-    return trial.judge(None if isinstance(error, _NO_FAILURE) else error) or error
+    verdict = None
+    try:
+        with alarm_deferred():
+            verdict = trial.judge(None if isinstance(error, _NO_FAILURE) else error)
+    except pytest.fail.Exception as timeout:
+        verdict = verdict or timeout
+    return verdict or error
 
 
 def _raise(test: DeviceTest, error: BaseException | None) -> None:

@@ -66,7 +66,8 @@ def _field_and_text(step: Step) -> tuple[str, str] | None:
 
 def load_flow(path: Path, commands: Mapping[str, Command], *, root: Path) -> Flow:
     """Never raises for a bad file: see the flow's `faults`."""
-    flow = Flow(path, shown_path(path, root), platform=_PLATFORMS.get(Path(path.stem).suffix[1:]))
+    suffix = Path(path.stem).suffix[1:].lower()
+    flow = Flow(path, shown_path(path, root), platform=_PLATFORMS.get(suffix))
     try:
         text = read_script(path)
     except InvalidArgsError as error:
@@ -142,6 +143,9 @@ def _apply_header(flow: Flow, header: Header) -> None:
     if "timeout" in context:
         flow.timeout = context["timeout"] / 1000
     if platform := context.get("platform"):
+        if flow.platform not in (None, _PLATFORMS.get(platform)):
+            message = f"the file's name says {flow.platform}, but its header says {platform}"
+            _add_fault(flow, message, "Change one of them.", None)
         flow.platform = _PLATFORMS.get(platform)
         if flow.platform is None:
             flow.skip_reason = f"the flow is for {platform}, not for Android or iOS"

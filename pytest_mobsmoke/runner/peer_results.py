@@ -9,7 +9,7 @@ from subprocess import CompletedProcess
 from typing import Any
 
 from pytest_mobsmoke.core import errors
-from pytest_mobsmoke.core.errors import MobError, StepError
+from pytest_mobsmoke.core.errors import DriverError, MobError, StepError
 from pytest_mobsmoke.core.text import one_line
 
 _COUNTS = ("total", "passed", "failed", "skipped", "notRun")
@@ -29,7 +29,7 @@ _ERRORS = {
 }
 
 
-class NotRunError(MobError):
+class NotRunError(DriverError):
     """agent-device gave no verdict on the flow."""
 
     code = "NOT_RUN"

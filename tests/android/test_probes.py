@@ -1,5 +1,6 @@
 import time
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -148,11 +149,18 @@ def test_a_system_that_does_not_answer_is_not_a_healthy_app():
         silence(SHOP, "*** SERVICE 'activity' DUMP TIMEOUT (10000ms) EXPIRED ***")
 
 
-def test_a_busy_start_is_no_freeze(lab, probe):
+def test_a_busy_start_is_no_freeze(driver, probe):
+    driver.apps.launch(SHOP, url="shop://more-faults?ms=6000")
+    driver.tap(driver.capture().find(label="Hiccup").rect.centre)
+    probe._settings = replace(probe._settings, timeout_scale=0.9)
+    assert read(probe, launched_at=time.monotonic()).events == []
+
+
+def test_a_start_that_never_ends_is_a_freeze(lab, probe):
     lab.control(ANDROID, "crash", how="freeze")
     eventually(lambda: lab.control(ANDROID, "app")["frozen"])
-    (event,) = read(probe, launched_at=time.monotonic()).events
-    assert (event.kind, event.severity) == ("slow_start", "note")
+    (event,) = read(probe, launched_at=time.monotonic() - 24).events
+    assert (event.kind, event.severity) == ("anr", "failure")
 
 
 def test_a_hiccup_is_no_freeze(driver, probe):

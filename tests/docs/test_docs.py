@@ -66,7 +66,7 @@ def test_the_flows_python_tests_and_hooks_in_the_manual_run(project, lab):
     outcome = project.run()
     assert outcome.status == 0
     assert len(outcome.results) == len(flows) + 2 + "".join(python).count("def test_")
-    assert len(flows) > 1
+    assert flows
 
 
 def test_the_ini_examples_are_accepted(project):

@@ -185,3 +185,16 @@ def test_a_device_lost_in_its_last_test_is_one_failure(project, lab):
     )
     outcome = project.run()
     assert (list(outcome.outcomes.values()), outcome.devices) == (["failed"], {ANDROID: "lost"})
+
+
+def test_a_suite_whose_flows_are_all_skipped_has_checked_nothing(project, lab):
+    project.flows(a="# @skip later\n" + WELCOME)
+    assert_explained(project.run(), "every flow was skipped")
+    assert project.run("smoke/a.ad").status == 0
+
+
+def test_a_name_that_contradicts_the_header_or_is_not_text_is_refused(project, lab):
+    project.write("smoke/a.Android.ad", "context platform=ios\n" + WELCOME)
+    assert_explained(project.run(), "name says android, but its header says ios")
+    project.write("smoke/bad\udce9.ad", WELCOME)
+    assert_explained(project.run(), "no report could hold that name")

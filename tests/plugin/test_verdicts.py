@@ -344,3 +344,20 @@ def test_a_crash_from_before_the_run_is_not_charged_to_it(project, lab, platform
     lab.control(device, "crash", how="native")
     project.flows(a=WELCOME + "wait 3500\n")
     assert project.run(f"--mob-devices={device}").status == 0
+
+
+def test_a_timeout_during_the_closing_reading_does_not_erase_a_freeze(project, lab):
+    project.flows(_freeze=tapping("Freeze"))
+    project.write(
+        "test_a.py",
+        """
+        import pytest
+
+        @pytest.mark.xfail
+        @pytest.mark.timeout(4, func_only=True)
+        def test_a(mob_session):
+            mob_session.run_flow("smoke/_freeze.ad")
+        """,
+    )
+    outcome = project.run("--mob-platform=android", "-ptimeout")
+    assert (outcome.status, outcome.failures("test_a")) == (1, ["anr"])

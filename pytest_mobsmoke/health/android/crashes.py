@@ -121,15 +121,15 @@ class CrashProbe(Probe):
         pid = self._pids[app]
         limit = self._settings.scaled(ANR_SECONDS)
         while silence and pid and self._pids[app] == pid and not self._has_failed(pid):
-            if silence >= limit:
-                message = f"its main thread did not answer for {limit:g} s"
-                kind = "slow_start" if self._is_starting(app, moment) else "anr"
-                self._journal.signs.append(Sign(kind, pid, app, message))
+            if silence >= limit and not self._is_starting(app, moment):
+                message = f"its main thread did not answer for {max(limit, silence // 1):g} s"
+                self._journal.signs.append(Sign("anr", pid, app, message))
                 return
             more = self._request(moment.apps, moment.deadline, Ask.YES)[app]
             silence = silence + more if more else 0
 
     def _is_starting(self, app: str, moment: Moment) -> bool:
+        """A busy start looks like a freeze, so an app that has had no input is asked for longer."""
         if moment.launched_at is None or self._touched.get(app) == self._pids[app]:
             return False
         return time.monotonic() - moment.launched_at < self._settings.scaled(SLOW_START_SECONDS)
@@ -231,7 +231,7 @@ def _event(sign: Sign, app: str) -> Event:
     return Event(
         sign.kind,
         message,
-        "note" if sign.kind == "slow_start" else "warning" if sign.kind in _WARNINGS else "failure",
+        "warning" if sign.kind in _WARNINGS else "failure",
         app,
         sign.pid,
         "\n".join(sign.trace),
