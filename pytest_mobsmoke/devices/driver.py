@@ -155,8 +155,11 @@ class Driver(Protocol):
     def gesture(self, fingers: Sequence[Sequence[Waypoint]]) -> None:
         """Each finger lands on its first waypoint and lifts at its last."""
 
-    def press_key(self, key: str) -> None:
-        """back, home, app-switcher, enter, action-button, or a `hardware-button` name."""
+    def press_key(self, key: str, screen: Screen | None = None) -> None:
+        """back, home, app-switcher, enter, action-button, or a `hardware-button` name.
+
+        `screen` is the screen at rest, if it is at hand: on iOS, back is a button on it.
+        """
 
     def set_text(self, text: str) -> None:
         """Replace the focused field's text. Any Unicode."""

@@ -143,6 +143,8 @@ class Monitor(Watcher):
 
     def before_leave(self) -> None:
         if self._has_acted() and not self._span.left_app:
+            # No process is ending, so the next reading still sees whatever comes late.
+            self._acted_at = 0.0
             self.checkpoint()
 
     def after_input(self, kind: InputKind, step: Step | None) -> None:

@@ -10,6 +10,7 @@ from pytest_mobsmoke.core.configuration import absolute_path, load_settings
 from pytest_mobsmoke.core.errors import InvalidArgsError, MobError, StepError, UnsupportedError
 from pytest_mobsmoke.core.text import counted
 from pytest_mobsmoke.holder.named_session import NamedSession
+from pytest_mobsmoke.replay.builtins import Whereabouts, flow_variables
 from pytest_mobsmoke.replay.flow import Flow, load_flow
 from pytest_mobsmoke.replay.healing import Healer
 from pytest_mobsmoke.replay.player import one_error, prepare
@@ -82,18 +83,9 @@ class Replay:
         return Output(text, {"replayed": steps, "healed": len(mends), "changes": changes})
 
     def _variables(self, named: NamedSession, flow: Flow) -> dict[str, str]:
-        device = named.station.device
-        if any("AD_ARTIFACTS" in step.text for step in flow.steps):
+        def create_folder() -> Path:
             named.folder.mkdir(parents=True, exist_ok=True)
-        return {
-            **self._settings.variables_for(device.platform),
-            "AD_ARTIFACTS": str(named.folder),
-            "AD_PLATFORM": device.platform,
-            "AD_TARGET": "mobile",
-            "AD_SESSION": named.address.full_name,
-            "AD_FILENAME": self.flow.shown_path,
-            "AD_DEVICE": device.name,
-            "AD_DEVICE_ID": device.id,
-            "AD_SHARD_INDEX": "0",
-            "AD_SHARD_COUNT": "1",
-        }
+            return named.folder
+
+        where = Whereabouts(named.address.full_name, self.flow.shown_path)
+        return flow_variables(flow, self._settings, named.station.device, where, create_folder)

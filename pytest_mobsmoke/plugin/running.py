@@ -18,6 +18,7 @@ from pytest_mobsmoke.plugin.flow_file import flow_of
 from pytest_mobsmoke.plugin.pairing import Slot, is_ours, plan_of, platforms_of, slot_of
 from pytest_mobsmoke.plugin.stations import Stop
 from pytest_mobsmoke.plugin.tracebacks import without_our_frames
+from pytest_mobsmoke.replay.builtins import Whereabouts
 from pytest_mobsmoke.replay.player import one_error
 from pytest_mobsmoke.runner.evidence import describe_failure
 from pytest_mobsmoke.runner.trial import Trial
@@ -82,13 +83,14 @@ class Running:
             stop = context.stations.stops[seat.key] if seat else None
             pytest.skip(not_run_reason(stop))
         station = context.stations.take(seat)
-        peers = [each for each in context.selection.seats if self._shares(item, each)]
+        seats = context.selection.seats
+        peers = [each for each in seats if self._shares(item, each)]
         test.trial = Trial(
             station,
             context.store,
             test.plan.name,
             seat.label,
-            self._builtin_variables(test, seat),
+            Whereabouts(f"mobsmoke-{seat.label}", test.plan.path, seats.index(seat), len(seats)),
             flow,
             [kind for marker in item.iter_markers("mob_expect") for kind in marker.args],
             owns_paths=len(peers) == 1,
@@ -101,19 +103,6 @@ class Running:
         first = next(each for each in seats if each.device.platform == seat.device.platform)
         spread = self._context.settings.mode == "spread"
         return seat.device.platform in platforms_of(item) and (seat is first or not spread)
-
-    def _builtin_variables(self, test: DeviceTest, seat: Seat) -> dict[str, str]:
-        seats = self._context.selection.seats
-        return {
-            "AD_PLATFORM": seat.device.platform,
-            "AD_TARGET": "mobile",
-            "AD_SESSION": f"mobsmoke-{seat.label}",
-            "AD_FILENAME": test.plan.path,
-            "AD_DEVICE": seat.device.name,
-            "AD_DEVICE_ID": seat.device.id,
-            "AD_SHARD_INDEX": str(seats.index(seat)),
-            "AD_SHARD_COUNT": str(len(seats)),
-        }
 
     def _refuse_without_device(self, item: pytest.Item) -> NoReturn:
         selection = self._context.selection

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from pytest_mobsmoke.core.errors import (
 )
 from pytest_mobsmoke.core.records import Attempt, Health
 from pytest_mobsmoke.health.chart import KINDS, Chart, headline
+from pytest_mobsmoke.replay.builtins import Whereabouts, flow_variables
 from pytest_mobsmoke.replay.flow import Flow
 from pytest_mobsmoke.replay.player import prepare
 from pytest_mobsmoke.runner.artifacts import ArtifactStore, AttemptFolder
@@ -51,7 +52,7 @@ class Trial:
     store: ArtifactStore
     name: str
     device_label: str
-    builtins: Mapping[str, str]  # The `AD_*` variables.
+    where: Whereabouts
     flow: Flow | None = None
     expects: Sequence[str] = ()
     owns_paths: bool = True
@@ -77,11 +78,8 @@ class Trial:
         return self.flow.retries if self.flow else 0
 
     def variables(self, flow: Flow) -> dict[str, str]:
-        values = self._settings.variables_for(self.station.device.platform) | dict(self.builtins)
-        # Naming the attempt's folder creates it, which most tests never need.
-        if any("AD_ARTIFACTS" in step.text for step in flow.steps):
-            values["AD_ARTIFACTS"] = str(self._attempt().folder.create())
-        return values
+        device, create_folder = self.station.device, self._attempt().folder.create
+        return flow_variables(flow, self._settings, device, self.where, create_folder)
 
     def session(self) -> Session:
         """The current attempt's session, with the app reset and `--mob-before` run."""

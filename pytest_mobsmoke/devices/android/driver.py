@@ -106,7 +106,7 @@ class AndroidDriver:
     def gesture(self, fingers: Sequence[Sequence[Waypoint]]) -> None:
         touch.gesture(self.automation, fingers)
 
-    def press_key(self, key: str) -> None:
+    def press_key(self, key: str, screen: Screen | None = None) -> None:
         touch.press_key(self.automation, key)
 
     def set_text(self, text: str) -> None:

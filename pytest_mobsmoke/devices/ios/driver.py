@@ -127,9 +127,9 @@ class IosDriver:
         body = {"actions": touch.pointer_actions(fingers)}
         self.session.act("/actions", body, extra_seconds=seconds)
 
-    def press_key(self, key: str) -> None:
+    def press_key(self, key: str, screen: Screen | None = None) -> None:
         if key == "back":
-            self._go_back()
+            self._go_back(screen or self.capture())
         elif key == "home":
             self.processes.all_left_front()
             self.session.sessionless("POST", "/wda/homescreen", {})
@@ -194,8 +194,7 @@ class IosDriver:
             hint="Correct --mob-wda.",
         )
 
-    def _go_back(self) -> None:
-        screen = self.capture()
+    def _go_back(self, screen: Screen) -> None:
         if button := touch.back_button(screen):
             self.tap(button)
         else:

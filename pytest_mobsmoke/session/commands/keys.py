@@ -25,9 +25,9 @@ _KEYBOARD_SECONDS = 2.0
 
 def _press(key: str, kind: InputKind) -> Action:
     def act(session: Session) -> None:
-        session.observer.settle()
+        screen = session.observer.settle()
         with session.sending(kind):
-            session.driver.press_key(key)
+            session.driver.press_key(key, screen)
 
     return act
 
