@@ -66,7 +66,7 @@ def run(folder, rounds):
         ours, theirs = pytest_job(ten, "--mob-devices=all"), one_by_one(ten, serials)
         compare("phone", "10 flows on 4 devices, defaults; mob.smoke's way", ours, theirs)
     _memory_and_reads(ten, rounds)
-    _requests(folder, one, mixed)
+    _requests(folder)
 
 
 def _memory_and_reads(ten, rounds):
@@ -89,22 +89,19 @@ def _memory_and_reads(ten, rounds):
             mobsmoke_job(ten, "close")()
 
 
-def _requests(folder, one, mixed):
-    heading("phone", "Tool", "Captures", "Shell requests", "Connections")
-    flows = {"12 steps": one / "smoke/flow0000.ad"}
-    flows |= {f"varied {n}": mixed / f"smoke/flow{n:04}.ad" for n in range(len(VARIED))}
+def _requests(folder):
+    heading("A run of one flow", "Tool", "Captures", "Shell requests", "Connections")
+    flows = {"12 steps": TWELVE_STEPS, **{f"varied {n}": flow for n, flow in enumerate(VARIED, 1)}}
     with devices(1, "phone") as rig:
-        for name, flow in flows.items():
-            # The difference between two flows and one leaves out the cost of starting.
-            once, twice = (project(folder / f"{name} {n}", [flow.read_text()], n) for n in (1, 2))
+        for number, (name, flow) in enumerate(flows.items()):
+            path = project(folder / name, [flow], 1)
             for tool, job in (
-                ("mobsmoke", lambda path: pytest_job(path, HEALTH_OFF)),
-                ("agent-device", lambda path: agent_device(path, "test", "smoke")),
+                ("mobsmoke, health off", pytest_job(path, HEALTH_OFF)),
+                ("agent-device", agent_device(path, "test", "smoke")),
             ):
-                if name == "12 steps":
-                    job(once)()
-                fewer, more = (_counts(rig, job(path)) for path in (once, twice))
-                row(name, tool, *(b - a for a, b in zip(fewer, more, strict=True)))
+                if number == 0:
+                    job()
+                row(name, tool, *_counts(rig, job))
     print(f"\nThe floor of the 12-step flow on `phone`: {_floor():.2f} s")
 
 

@@ -9,6 +9,7 @@ from pytest_mobsmoke.core.errors import (
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.devices.android import link
 from pytest_mobsmoke.devices.android.discovery import list_devices
+from pytest_mobsmoke.devices.android.process import DeviceProcess
 from pytest_mobsmoke.screen.geometry import Point
 from pytest_mobsmoke.session.restore import restore_settings, save_setting
 from tests.android.helpers import centre, free_port, sent, show
@@ -229,3 +230,16 @@ def test_a_device_that_stays_locked_is_blocked(lab, make_driver):
     with pytest.raises(DeviceBlockedError, match="Unlock it"):
         make_driver(timeout_scale=0.05).start()
     assert system(lab)["automation"] is None
+
+
+def test_a_server_is_recognised_however_long_its_shell_ran_before_it(lab, make_driver):
+    first = make_driver()
+    line = "sleep 0.05; exec screenrecord /sdcard/clip.mp4"
+    original = DeviceProcess(first.link, first.ledger, "slow")
+    original.start(line, "a recording")
+    eventually(
+        lambda: "screenrecord /sdcard/clip.mp4" in [p["args"] for p in system(lab)["processes"]]
+    )
+    DeviceProcess(first.link, dict(first.ledger), "slow").stop()
+    assert not any("screenrecord" in each["args"] for each in system(lab)["processes"])
+    original.stop()

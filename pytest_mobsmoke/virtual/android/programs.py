@@ -57,6 +57,8 @@ class Programs:
     def running(self, name: str, args: str, pid: int = 0, user: str = "shell") -> Iterator[Program]:
         """List a process for the length of the block."""
         program = Program(pid or next(self._pids), name, args, user)
+        if shell := self.table.get(program.pid):
+            program.started = shell.started  # `exec` keeps the start time along with the pid.
         self.table[program.pid] = program
         try:
             yield program
