@@ -1,0 +1,89 @@
+"""Booting, installing, reservations and budgets, as a pytest run asks for them."""
+
+import json
+import signal
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.support.emulator import Sdk
+from tests.support.labs import SHOP, eventually
+from tests.support.runs import WELCOME, tapping
+
+LAB_SPEC = "android=2"
+FIRST, SECOND = "virtual-android-1", "virtual-android-2"
+
+
+@pytest.fixture
+def sdk(lab, tmp_path, monkeypatch):
+    monkeypatch.setenv("ANDROID_HOME", str(tmp_path / "sdk"))
+    return Sdk(tmp_path / "sdk", lab)
+
+
+def test_booted_emulators_run_the_flows_and_are_stopped(project, sdk):
+    sdk.add_avd("Pixel_8", FIRST)
+    sdk.add_avd("Tablet", SECOND)
+    project.flows(a=WELCOME)
+    outcome = project.run("--mob-boot=Pixel_8", "--mob-boot=Tablet")
+    assert outcome.outcomes == {"a[Pixel_8]": "passed", "a[Tablet]": "passed"}
+    assert "mobsmoke: booting Tablet" in outcome.output
+    assert sdk.running() == []
+
+
+@pytest.mark.parametrize("fault", ["hang", ""], ids=["in-boot", "in-flow"])
+def test_ctrl_c_stops_what_the_run_booted(project, lab, sdk, fault):
+    sdk.add_avd("Pixel_8", FIRST, fault=fault)
+    project.flows(a=WELCOME + "wait 600000\n")
+    run = project.start("--mob-boot=Pixel_8")
+    eventually(sdk.running if fault else lambda: lab.control(FIRST, "app")["running"], 90)
+    run.send_signal(signal.SIGINT)
+    assert project.finish(run).status == 2
+    assert sdk.running() == []
+
+
+def test_shutdown_stops_only_the_selected_emulator(project, lab):
+    project.flows(a=WELCOME)
+    assert project.run(f"--mob-devices={FIRST}", "--mob-shutdown").status == 0
+    states = [lab.control(device, "system")["state"] for device in (FIRST, SECOND)]
+    assert states == ["unplugged", "device"]
+
+
+def test_a_build_is_installed_once_before_the_first_test(project, lab):
+    lab.control(FIRST, "shell", line=f"pm uninstall {SHOP}")
+    project.flows(a=WELCOME, b=WELCOME)
+    with zipfile.ZipFile(project.path / "shop.apk", "w") as apk:
+        apk.writestr("AndroidManifest.xml", f'<manifest package="{SHOP}"/>')
+    assert project.run(f"--mob-devices={FIRST}", "--mob-install=shop.apk").status == 0
+    assert sum("pm install" in each["text"] for each in lab.control(FIRST, "requests")) == 1
+
+
+def test_a_run_inside_a_reservation_gets_the_device_that_others_are_refused(project, lab):
+    command = "-m pytest_mobsmoke lease allocate --json --tenant acme --run-id 41 --ttl-ms 600000"
+
+    def lease(words):
+        return subprocess.run([sys.executable, *words.split()], capture_output=True, check=True)
+
+    reserved = json.loads(lease(command).stdout)["data"]["lease"]
+    project.flows(a=WELCOME)
+    try:
+        refused = project.run(f"--mob-devices={reserved['deviceId']}")
+        scope = ("--mob-tenant=acme", "--mob-run-id=41", f"--mob-lease-id={reserved['leaseId']}")
+        inside = project.run(*scope)
+    finally:
+        lease("-m pytest_mobsmoke lease release --tenant acme --run-id 41")
+    assert refused.devices == {reserved["deviceId"]: "blocked"}
+    assert "acme" in refused.output
+    assert (inside.status, inside.devices) == (0, {reserved["deviceId"]: "ok"})
+
+
+def test_budgets_fail_only_the_tests_that_exceed_them(project, lab):
+    lab.control(FIRST, "launch")
+    project.ini(mob_max_memory_growth_mb=20, mob_max_janky_percent=25)
+    for label in ("Animate", "Leak", "Stutter"):
+        flow = tapping(label).replace("faults --relaunch", "more-faults")
+        project.flows(**{label: flow})
+    outcome = project.run(f"--mob-devices={FIRST}")
+    found = [outcome.failures(label) for label in ("Animate", "Leak", "Stutter")]
+    assert found == [[], ["memory"], ["jank"]]
