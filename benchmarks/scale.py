@@ -3,6 +3,7 @@ from benchmarks.measure import heading, pytest_job, row, timed
 from tests.support.labs import running_lab
 
 _SHORT = OPEN + "wait text Welcome\n"
+_LOG_LINE_BYTES = 80
 _FLOOD = """
 import os, pytest
 from pytest_mobsmoke.virtual.lab import Lab
@@ -33,9 +34,10 @@ def run(folder, rounds):
         for nodes in (500, 5000):
             flow = f"open {SHOP} shop://nodes?count={nodes} --relaunch\nclick label=Target\n"
             measure(f"10 taps in a tree of {nodes} nodes", spec, [flow], 10)
-    for lines in (60_000, 600_000):
-        name = f"a failure after {lines} lines of device log"
-        flow = "wait text Nowhere 100\n"
-        measure(name, "android=1", [flow], 1, status=1, conftest=_FLOOD.format(lines=lines))
+    for megabytes in (5, 50):
+        name = f"a failure after {megabytes} MB of device log"
+        conftest = _FLOOD.format(lines=megabytes * 1_000_000 // _LOG_LINE_BYTES)
+        spec = "android=1,extend=benchmarks.big_log"
+        measure(name, spec, ["wait text Nowhere 100\n"], 1, status=1, conftest=conftest)
     for devices in (4, 32):
         measure("10 flows on each", f"android={devices}", [TWELVE_STEPS], 10)
