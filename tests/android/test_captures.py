@@ -128,15 +128,15 @@ def test_frames(name, frames):
     [
         ("activities/api28-tail", "com.android.contacts"),
         ("activities/api34-excerpt", "com.google.android.contacts"),
-        # Window dumps often lack the focus, which is why the driver does not ask for them.
-        ("window/windows-android4", None),
+        ("window/windows-android4", "com.dtmilano.android.sampleui"),
         ("window/windows-popup-no-focus-line", None),
         ("window/windows-vivo", None),
         ("window/focus-null", None),
     ],
 )
 def test_the_app_in_front(name, app):
-    assert activities.resumed_package(capture(f"{name}.txt")) == app
+    read = activities.focused_package if "window" in name else activities.resumed_package
+    assert read(capture(f"{name}.txt")) == app
 
 
 @pytest.mark.parametrize("name", ["ok-api36", "ok-with-stop"])

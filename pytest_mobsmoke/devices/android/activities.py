@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 
 RESUMED = "dumpsys activity activities | grep ResumedActivity"
+# The focus moved from `windows` to `displays` in API 29. Plain `dumpsys window` has a stale copy.
+FOCUSED = "; ".join(f"dumpsys window {p} | grep mCurrentFocus" for p in ("displays", "windows"))
 # Without it `pm` acts on user 0, who need not be the one who is signed in.
 CURRENT_USER = '--user "$(am get-current-user)"'
 _COMPONENT = re.compile(r"^\s*([\w.]+/[\w.$]+)\s*$", re.MULTILINE)
@@ -24,6 +26,12 @@ def resumed_package(output: str) -> str | None:
     found = _RESUMED.findall(output)
     packages = [package for prefix, package in found if not prefix] or [pair[1] for pair in found]
     return packages[0] if packages else None
+
+
+def focused_package(output: str) -> str | None:
+    """None also when a popup or the notification shade has the focus."""
+    found = re.search(r"mCurrentFocus=Window\{\w+ (?:u\d+ )?([\w.]+)/", output)
+    return found[1] if found else None
 
 
 def crash_dialog(app: str) -> str:

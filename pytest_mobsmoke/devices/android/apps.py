@@ -109,6 +109,8 @@ class AndroidApps:
         home = f"cmd package resolve-activity --brief {_MAIN} -c android.intent.category.HOME"
         found = self._link.read_many({"resumed": activities.RESUMED, "home": home})
         app = activities.resumed_package(found["resumed"])
+        # No activity is resumed while one hands over to the next, but a window keeps the focus.
+        app = app or activities.focused_package(self._link.read(activities.FOCUSED).text)
         launchers = activities.packages(found["home"])
         return None if app is None or app in launchers or _SYSTEM_SCREENS.fullmatch(app) else app
 
