@@ -23,6 +23,7 @@ from pytest_mobsmoke.devices.ios import touch
 from pytest_mobsmoke.devices.ios.agent import Agent, RefusedError, usbmux_url
 from pytest_mobsmoke.devices.ios.agent_session import AgentSession
 from pytest_mobsmoke.devices.ios.apps import IosApps
+from pytest_mobsmoke.devices.ios.library import import_wda
 from pytest_mobsmoke.devices.ios.mac_ports import simulator_behind
 from pytest_mobsmoke.devices.ios.processes import SPRINGBOARD, Processes
 from pytest_mobsmoke.devices.ios.runner import Runner
@@ -54,9 +55,7 @@ class IosDriver:
     @property
     def handle(self) -> Any:
         """Given a session id, facebook-wda registers none of its callbacks that resend actions."""
-        import wda
-
-        return wda.Client(self.session.agent.url, _session_id=self.session.attach())
+        return import_wda().Client(self.session.agent.url, _session_id=self.session.attach())
 
     def start(self) -> None:
         device = self.device

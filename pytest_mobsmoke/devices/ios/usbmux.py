@@ -11,6 +11,8 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, TypeVar
 
+from pytest_mobsmoke.devices.ios.library import import_wda
+
 _DEFAULT_SOCKET = "/var/run/usbmuxd"
 _LIST_SECONDS = 5.0
 T = TypeVar("T")
@@ -48,8 +50,7 @@ def connect(udid: str, port: int, timeout: float) -> socket.socket:
 
 
 def _within(seconds: float, call: Callable[[Any], T]) -> T:
-    from wda.usbmux import pyusbmux
-
+    pyusbmux = import_wda("wda.usbmux.pyusbmux")
     outcome: Future[T] = Future()
 
     def work() -> None:
