@@ -18,4 +18,5 @@ def private_machine_state(tmp_path_factory, monkeypatch):
     state = tmp_path_factory.mktemp("state")
     monkeypatch.setenv("MOBSMOKE_STATE_DIR", str(state / "leases"))
     monkeypatch.setenv("AGENT_DEVICE_CLAIMS_DIR", str(state / "claims"))
-    monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
+    for name in ("GITHUB_ACTIONS", "COLUMNS"):
+        monkeypatch.delenv(name, raising=False)

@@ -49,6 +49,8 @@ def run_flow(
     if flow.timeout:
         command += ["--timeout", str(max(1, round(settings.scaled(flow.timeout) * 1000)))]
     environment = {name: value for name, value in os.environ.items() if name not in _OTHER_DAEMONS}
+    # xdist's workers get this, and it cuts the `ps` line by which agent-device knows its daemon.
+    environment.pop("COLUMNS", None)
     environment |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
     # Unlike arguments, these are not shown to the machine's other users.
     environment |= {f"AD_VAR_{name}": value for name, value in variables.items()}

@@ -73,6 +73,7 @@ def peer_rig(spec="android=1", as_emulator=True):
         TemporaryDirectory() as folder,
     ):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("AGENT_DEVICE_")}
+        inherited.pop("COLUMNS", None)  # It cuts the `ps` line by which a daemon is recognised.
         private = {"HOME": folder, "TMPDIR": folder, "AGENT_DEVICE_NO_UPDATE_NOTIFIER": "1"}
         rig = Rig(lab, adb, inherited | adb.env | private, Path(folder))
         try:
