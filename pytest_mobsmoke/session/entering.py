@@ -1,9 +1,8 @@
-"""Entering text: giving a field the focus, sending the text, and seeing that it arrived."""
+"""Entering text: tapping a field, sending the text, and seeing that it arrived."""
 
 from __future__ import annotations
 
-import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.core.errors import StepError
@@ -13,13 +12,21 @@ from pytest_mobsmoke.screen.describe import describe
 from pytest_mobsmoke.screen.geometry import Point
 from pytest_mobsmoke.screen.tree import Node, Screen
 from pytest_mobsmoke.session import touching
-from pytest_mobsmoke.session.focus import focused_field
+from pytest_mobsmoke.session.focus import await_focus, field_at
 from pytest_mobsmoke.session.readback import Verdict, judge
 from pytest_mobsmoke.session.targets import Target
 from pytest_mobsmoke.session.waiting import UnsettledError
 
 if TYPE_CHECKING:
     from pytest_mobsmoke.session.session import Session
+
+
+@runtime_checkable
+class ChecksFocus(Protocol):
+    """A driver whose device can check the focus as it sets the text, which saves a capture."""
+
+    def set_text_if_focused(self, field_id: str, text: str) -> bool:
+        """False if that field does not have the focus, and so nothing was sent to the app."""
 
 
 def add_text(session: Session, text: str, delay: float = 0) -> None:
@@ -32,36 +39,60 @@ def add_text(session: Session, text: str, delay: float = 0) -> None:
     _type(session, text, delay)
 
 
-def focus_field(session: Session, target: Target | Point, text: str) -> tuple[Screen, Node | None]:
-    """Tap the target. Returns the field that will get the text, where the tree tells."""
-    if isinstance(target, Target):  # Now, since the field may never be found.
-        session.secrets.add_for_field(target.text, text)
-    (touch,) = touching.take_aim(session, target, promote=False)
-    field = _field_at(touch)
-    if field:
-        _guard_secret(session, text, touch.screen, field)
+def focus_field(session: Session, target: Target | Point, text: str) -> None:
+    """Tap the target, for text that comes next."""
+    touch, field = _aim_at_field(session, target, text)
     touching.send(session, touch, session.driver.tap)
-    screen, field = _await_focus(session, touch, field)
-    _guard_secret(session, text, screen, field)
-    return screen, field
+    _guard_secret(session, text, *await_focus(session, touch, field))
 
 
 def fill_field(session: Session, target: Target | Point, text: str, delay: float = 0) -> None:
-    screen, field = focus_field(session, target, text)
-    for last_try in (False, True):
-        with session.sending("tap"):
-            session.driver.set_text("" if delay else text)
-        if delay:
-            _type(session, text, delay)
-        if field is None:
-            return
+    touch, field = _aim_at_field(session, target, text)
+    screen, driver, is_sent = touch.screen, session.driver, False
+
+    def press(point: Point) -> None:
+        nonlocal is_sent
+        driver.tap(point)
+        if field and not delay and isinstance(driver, ChecksFocus) and _has_own_id(field, screen):
+            is_sent = driver.set_text_if_focused(field.id, text)
+
+    touching.send(session, touch, press)
+    if not is_sent:
+        screen, field = await_focus(session, touch, field)
+        _guard_secret(session, text, screen, field)
+        _replace(session, text, delay)
+    if field is None:
+        return
+    verdict, now = _read_back(session, text, screen, field)
+    if verdict == "lost":
+        _replace(session, text, delay)
         verdict, now = _read_back(session, text, screen, field)
-        if verdict == "empty":
-            session.notes.append(f"{describe(now)} was empty after `fill`, but the app reacted")
-        if verdict in ("taken", "empty"):
-            return
-        if last_try or verdict == "different":
-            raise _mismatch(session, text, now)
+    if verdict == "empty":
+        session.notes.append(f"{describe(now)} was empty after `fill`, but the app reacted")
+    elif verdict != "taken":
+        raise _mismatch(session, text, now)
+
+
+def _aim_at_field(
+    session: Session, target: Target | Point, text: str
+) -> tuple[touching.Touch, Node | None]:
+    if isinstance(target, Target):  # Now, since the field may never be found.
+        session.secrets.add_for_field(target.text, text)
+    (touch,) = touching.take_aim(session, target, promote=False)
+    if field := field_at(touch):
+        _guard_secret(session, text, touch.screen, field)
+    return touch, field
+
+
+def _has_own_id(field: Node, screen: Screen) -> bool:
+    return bool(field.id) and [node for node in screen.nodes if node.id == field.id] == [field]
+
+
+def _replace(session: Session, text: str, delay: float) -> None:
+    with session.sending("tap"):
+        session.driver.set_text("" if delay else text)
+    if delay:
+        _type(session, text, delay)
 
 
 def _type(session: Session, text: str, delay: float) -> None:
@@ -75,65 +106,6 @@ def _guard_secret(session: Session, text: str, screen: Screen, *fields: Node | N
     """Where the tree does not tell which field has the focus, it may be any of them."""
     if any(node and node.password for node in (fields if fields[0] else screen.nodes)):
         session.secrets.add(text)
-
-
-def _field_at(touch: touching.Touch) -> Node | None:
-    if touch.node and touch.node.traits.editable:
-        return touch.node
-    nodes = touch.node.descendants() if touch.node else touch.screen.nodes
-    fields = (node for node in nodes if node.traits.editable and node.shown and not node.system)
-    return next((field for field in fields if field.rect.holds(touch.point)), None)
-
-
-def _await_focus(
-    session: Session, touch: touching.Touch, field: Node | None
-) -> tuple[Screen, Node | None]:
-    """Text goes to whichever field has the focus, which may still be the previous one."""
-    observer, before = session.observer, touch.screen
-    if field and field.focused:
-        return before, field
-    patience = Deadline(observer.patience)
-
-    def focus(screen: Screen) -> tuple[Screen, Node | None]:
-        now = screen.focused
-        wanted = counterpart(field, before, screen) if field else None
-        if now is None:
-            # On iOS a keyboard that comes up means that the field has it. One that was up does not.
-            holder = focused_field(session.driver, screen) if wanted and before.keyboard else None
-            if wanted and holder and holder is not wanted and holder.value:
-                raise _focus_not_taken(wanted, holder)
-            if (screen.platform == "ios" and screen.keyboard) or patience.expired:
-                return screen, wanted
-            raise UnsettledError("no field has the focus")
-        previous = counterpart(before.focused, before, screen) if before.focused else None
-        if now is wanted or now is not previous:
-            return screen, now
-        if wanted or _is_another_field(now, screen, touch.point):
-            raise _focus_not_taken(wanted or touch.node, now)
-        if not patience.expired:  # What was tapped may be a label, or a hidden field's face.
-            raise UnsettledError("the focus has not moved")
-        return screen, now
-
-    return observer.poll(focus, what="the field to take the focus")
-
-
-def _focus_not_taken(tapped: Node | None, holder: Node) -> StepError:
-    name = describe(tapped) if tapped else "the point"
-    message = f"{name} did not take the focus from {describe(holder)}"
-    return StepError(message, reason="focus_not_taken")
-
-
-def _is_another_field(focused: Node, screen: Screen, point: Point) -> bool:
-    """Whether it holds text of its own, while the tap was nearer to some other field."""
-    fields = (node for node in screen.nodes if node.editable and not node.system)
-    nearest = min(fields, key=lambda node: _gap(node, point), default=focused)
-    return bool(focused.value) and _gap(nearest, point) < _gap(focused, point)
-
-
-def _gap(node: Node, point: Point) -> float:
-    rect = node.rect
-    inside = min(max(point.x, rect.x), rect.right), min(max(point.y, rect.y), rect.bottom)
-    return math.dist(point, inside)
 
 
 class _Reaction:

@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 
 TIMEOUT = 5.0
 _REACTION = 0.3
+_KEYBOARD = 0.5
 _PATIENCE = 1.5
 _READS_PAST_DEADLINE = 3  # Showing that a target is still takes more than one, however slow.
 _SLOW_READ = 1.0
@@ -38,12 +39,15 @@ class Observer:
 
     @property
     def reaction(self) -> float:
-        """A slower device gets longer to react, but shorter timeouts do not make one faster."""
-        return max(_REACTION, self._session.settings.scaled(_REACTION))
+        return self._stretched(_REACTION)
 
     @property
     def patience(self) -> float:
-        return max(_PATIENCE, self._session.settings.scaled(_PATIENCE))
+        return self._stretched(_PATIENCE)
+
+    def _stretched(self, seconds: float) -> float:
+        """A slower device gets longer to react, but shorter timeouts do not make one faster."""
+        return max(seconds, self._session.settings.scaled(seconds))
 
     def after_input(self) -> None:
         self.timeline, self.refs = self.timeline.after_input(), None
@@ -69,9 +73,15 @@ class Observer:
         return self.poll(still, what="the screen to be still", dismiss_first=dismiss)
 
     def require_still(self, patience: Deadline) -> None:
+        self.require_keyboard()
         earlier, newest = self.timeline.earlier, self.timeline.captures[-1]
         if not patience.expired and (earlier is None or moved(earlier.layout, newest.layout)):
             raise UnsettledError("the screen is still moving")
+
+    def require_keyboard(self) -> None:
+        """It rises some time after a field is tapped, and then covers or moves other things."""
+        if self.timeline.may_yet_show_keyboard(self._stretched(_KEYBOARD)):
+            raise UnsettledError("the keyboard has not come up yet")
 
     def require_reaction(self, node: Node) -> None:
         """For a step's target: if it was just tapped, its screen may be about to go."""

@@ -34,11 +34,13 @@ class Timeline:
         self._before: Layout | None = None
         self._restless: set[Place] = set()
         self._reacted = self._moved_on = False
+        self._keyboard_asked_at: float | None = None  # Until it is seen.
 
     def after_input(self) -> Timeline:
         """The timeline that starts now."""
         following = Timeline()
         following._input_at = time.monotonic()
+        following._keyboard_asked_at = self._keyboard_asked_at
         if self.captures:
             following._before = self.captures[-1].layout
             following._restless = changed(self.captures[-2:][0].layout, following._before)
@@ -47,12 +49,19 @@ class Timeline:
     def mark_fling(self) -> None:
         self.spacing = _AFTER_FLING
 
+    def mark_tap(self, screen: Screen, node: Node) -> None:
+        self.tapped = screen, node
+        if node.traits.editable and not screen.keyboard:
+            self._keyboard_asked_at = time.monotonic()
+
     def mark_answered(self) -> None:
         """The step saw for itself that the app took its input."""
         self._input_at = None
 
     def add(self, capture: Capture) -> None:
         self.captures.append(capture)
+        if capture.screen.keyboard:
+            self._keyboard_asked_at = None
         while len(self.captures) > 2 and capture.started - self.captures[1].started >= self.spacing:
             del self.captures[0]
         if self._input_at is not None and not self._moved_on:
@@ -89,6 +98,10 @@ class Timeline:
 
     def may_yet_react(self, seconds: float) -> bool:
         return not self._reacted and self.is_within(seconds)
+
+    def may_yet_show_keyboard(self, seconds: float) -> bool:
+        newest, asked_at = self.captures[-1], self._keyboard_asked_at
+        return bool(asked_at and newest.started - asked_at < seconds and newest.screen.focused)
 
     def may_yet_leave(self, node: Node, seconds: float) -> bool:
         """Whether this is the element just tapped, on a screen where at most numbers changed."""

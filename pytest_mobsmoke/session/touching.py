@@ -37,6 +37,7 @@ class _Tracker:
         aim = self.target.aim(screen, promote=self._promote)
         self.target.verified(screen, aim.match)
         self._patience = self._patience or Deadline(observer.patience)
+        observer.require_keyboard()
         if not aim.node.traits.editable:  # Tapping a field again leads nowhere new.
             observer.require_reaction(aim.node)
         if not aim.node.enabled and not self._patience.expired:
@@ -91,7 +92,7 @@ def send(session: Session, touch: Touch, press: Callable[[Point], None]) -> None
     with session.sending("tap"):
         press(touch.point)
     if touch.node:
-        session.observer.timeline.tapped = touch.screen, touch.node
+        session.observer.timeline.mark_tap(touch.screen, touch.node)
 
 
 def tap(session: Session, target: Target | Point, *, hold_ms: int = 0) -> Touch:

@@ -10,9 +10,10 @@ from pytest_mobsmoke.screen.geometry import Rect
 from pytest_mobsmoke.script.words import step_from_words
 from pytest_mobsmoke.session.session import Session
 from pytest_mobsmoke.session.table import command_table
-from tests.screen.trees import APP, android, button, element, ios, view
+from tests.screen.trees import APP, android, button, element, ios, view, window
 
 TOP, BELOW = (0, 100, 300, 40), (0, 200, 300, 40)
+IME = "com.android.inputmethod.latin"
 KEYBOARD = element("Keyboard", (0, 550, 390, 294))
 
 
@@ -72,6 +73,56 @@ def test_text_is_not_sent_while_another_field_keeps_the_focus():
     with pytest.raises(StepError, match="did not take the focus"):
         device.run("fill", "id=pin", "4711")
     assert len(device.inputs) == 1
+
+
+class ScriptedWithFocusCheck(Scripted):
+    def set_text_if_focused(self, field_id, text):
+        focused = self.capture().focused
+        if is_set := bool(focused and focused.id == field_id):
+            self.set_text(text)
+        return is_set
+
+
+def two_fields(focus, text="", ids=("email", "pin"), **others):
+    first = view("EditText", TOP, id=ids[0], focused=focus == 0)
+    return android(
+        first, view("EditText", BELOW, id=ids[1], text=text, focused=focus == 1), **others
+    )
+
+
+def test_text_waits_for_a_focus_that_comes_late():
+    late = [two_fields(0)] * 3 + [two_fields(1)]
+    device = ScriptedWithFocusCheck([two_fields(0)], late, [two_fields(1, "4711")])
+    assert device.run("fill", "id=pin", "4711")[1:] == [("4711", late[-1])]
+
+
+def test_an_id_that_two_fields_share_does_not_vouch_for_the_focus():
+    device = ScriptedWithFocusCheck(
+        [two_fields(0, "x", ids=("input", "input"))], timeout_scale=0.01
+    )
+    with pytest.raises(StepError, match="did not take the focus"):
+        device.run("fill", "value=x", "4711")
+    assert len(device.inputs) == 1
+
+
+def test_a_keyboard_that_comes_late_does_not_get_the_next_tap():
+    def form(text, focused, y=700, **others):
+        field = view("EditText", TOP, id="note", text=text, focused=focused)
+        return android(field, button("Send", (0, y, 300, 40)), **others)
+
+    keys = window(
+        view("View", (0, 500, 390, 300), package=IME), box=(0, 500, 390, 300), package=IME
+    )
+    typed = [form("hi", True)] * 4 + [form("hi", True, y=400, others=[keys])]
+    device = Scripted([form("", False)], [form("", True)], typed, timeout_scale=20)
+    device.run("fill", "id=note", "hi")
+    assert device.run("press", "label=Send")[-1][0].y == 420
+
+
+def test_a_device_with_no_soft_keyboard_still_gets_the_next_tap():
+    device = Scripted([two_fields(0)], [two_fields(1)], [two_fields(1, "4711")])
+    device.run("fill", "id=pin", "4711")
+    assert len(device.run("press", "id=email")) == 3
 
 
 def code_form(*lines, **field):

@@ -71,5 +71,5 @@ def test_the_twelve_step_flow_makes_the_fewest_requests(bench, monkeypatch):
     bench.lab.control(ANDROID, "clear_logs")
     bench.play(TWELVE_STEPS)
     counts = bench.lab.control(ANDROID, "counts")
-    assert (counts["captures"], counts["rpc"] - counts["captures"]) == (13, 7)
+    assert (counts["captures"], counts["rpc"] - counts["captures"]) == (12, 7)
     assert counts["shell"] <= 3

@@ -28,6 +28,7 @@ FOCUSED_FIELD = FOCUSED | {
     "mask": _FOCUSED_BIT | _INSTANCE_BIT | _CLASS_PATTERN_BIT,
     "classNameMatches": _FIELD_CLASS,
 }
+_ID_BIT = 0x200000
 MOVE_END = 123
 PASTE_SECONDS = 0.3  # A paste is not acknowledged, and the app reads the clipboard later.
 
@@ -35,6 +36,17 @@ PASTE_SECONDS = 0.3  # A paste is not acknowledged, and the app reads the clipbo
 def set_text(automation: Automation, text: str) -> None:
     if not _on_focused(lambda selector: automation.act("setText", selector, text)):
         raise DriverError("the focused element does not take text", reason="not_editable")
+
+
+def set_text_if_focused(automation: Automation, field_id: str, text: str) -> bool:
+    selector = FOCUSED | {"mask": _FOCUSED_BIT | _INSTANCE_BIT | _ID_BIT, "resourceId": field_id}
+    try:
+        automation.act("setText", selector, text)
+    except DriverError as error:
+        if error.reason != "not_found":
+            raise
+        return False
+    return True
 
 
 def type_text(automation: Automation, link: Link, text: str) -> None:

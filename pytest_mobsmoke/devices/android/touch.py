@@ -12,7 +12,7 @@ from pytest_mobsmoke.devices.android.automation import Automation
 from pytest_mobsmoke.devices.driver import Waypoint
 from pytest_mobsmoke.screen.geometry import Point
 
-TAP_MS = 10
+TAP_MS = 1  # `input tap` holds no longer. The server waits for the app to take each event.
 DOUBLE_TAP_GAP_SECONDS = 0.05  # Android wants 40 to 300 ms between the two.
 STEP_MS = 5  # The server's pause after each move.
 SEGMENT_MS = 20
