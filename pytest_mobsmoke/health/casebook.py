@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeAlias
 
 from pytest_mobsmoke.core.records import Finding
 from pytest_mobsmoke.health.chart import Chart
@@ -14,7 +15,11 @@ from pytest_mobsmoke.script.step import Step
 
 # How long an app is still watched while later tests are about other apps.
 _AFTERCARE_SECONDS = 30
+# Devices reuse pids, so what is known of an ended process must not excuse a later one.
+_PID_MEMORY_SECONDS = 120
 _NEEDS_STOP = (*INCIDENTS, "script_error")
+
+Process: TypeAlias = tuple[str, int]  # The app and the pid.
 
 
 @dataclass(eq=False)
@@ -33,9 +38,9 @@ class Casebook:
         self.previous: Case | None = None
         self.late: list[tuple[str, Finding]] = []  # With the test that had already ended.
         self.broken_apps: set[str] = set()  # To be stopped, so that the next test starts clean.
-        self.stopped: set[tuple[str, int]] = set()  # Processes that a step ended.
         self.has_failure = False
-        self._reported: set[tuple[str, int]] = set()
+        self._stopped: dict[Process, float] = {}  # When a step ended it.
+        self._reported: dict[Process, float] = {}
         self._last_user: dict[str, Case] = {}
 
     def open(self, case: Case) -> None:
@@ -43,6 +48,15 @@ class Casebook:
         if ended.chart.test:
             ended.ended_at, self.previous = time.monotonic(), ended
             self._last_user.update(dict.fromkeys(ended.apps, ended))
+        self._stopped, self._reported = _recent(self._stopped), _recent(self._reported)
+
+    def note_stop(self, app: str, pid: int) -> None:
+        self._stopped[app, pid] = time.monotonic()
+
+    def note_alive(self, pids: Mapping[str, int]) -> None:
+        """A step that might have ended these processes did not, so their end is not excused."""
+        for process in pids.items():
+            self._stopped.pop(process, None)
 
     @property
     def apps_in_aftercare(self) -> list[str]:
@@ -79,8 +93,13 @@ class Casebook:
         if event.kind not in INCIDENTS or event.pid is None:
             return True
         process = (event.app, event.pid)
-        if process in self._reported or (event.kind == "died" and process in self.stopped):
+        if process in self._reported or (event.kind == "died" and process in self._stopped):
             return False
         if event.severity == "failure":
-            self._reported.add(process)
+            self._reported[process] = time.monotonic()
         return True
+
+
+def _recent(times: Mapping[Process, float]) -> dict[Process, float]:
+    oldest = time.monotonic() - _PID_MEMORY_SECONDS
+    return {process: when for process, when in times.items() if when > oldest}

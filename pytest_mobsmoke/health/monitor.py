@@ -1,4 +1,4 @@
-"""Decides when one device's probes are read, and what a missed reading means."""
+"""Decides when one device's probes are read."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ from dataclasses import replace
 from typing import Literal
 
 from pytest_mobsmoke.core.deadline import Deadline, sleep_until
-from pytest_mobsmoke.core.errors import AppFailedError, DeviceLostError, ProbeSetupError
+from pytest_mobsmoke.core.errors import AppFailedError
 from pytest_mobsmoke.core.interrupts import alarm_deferred
 from pytest_mobsmoke.core.records import Finding
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.health.casebook import Case, Casebook
 from pytest_mobsmoke.health.chart import Chart, headline
+from pytest_mobsmoke.health.gaps import Gaps
 from pytest_mobsmoke.health.judge import baseline_for, judge_counters, judge_events
 from pytest_mobsmoke.health.probe import Moment, Probe, Reading, Span
 from pytest_mobsmoke.health.reader import Track, explain, read_all
@@ -35,7 +36,7 @@ class Monitor(Watcher):
         stop_app: Callable[[str], None] = lambda app: None,
     ) -> None:
         self.cases = Casebook()
-        self.faults: list[str] = []  # Each fails the run.
+        self._gaps = Gaps(self.cases)
         self._tracks = [Track(probe, settings.scaled(probe.timeout)) for probe in probes]
         self._crash_tracks = [track for track in self._tracks if track.probe.need == "crash"]
         self._only_app, self._only_app_seen, self._stop_app = only_app, False, stop_app
@@ -50,6 +51,10 @@ class Monitor(Watcher):
     @property
     def chart(self) -> Chart:
         return self.cases.current.chart
+
+    @property
+    def faults(self) -> list[str]:
+        return self._gaps.faults
 
     @property
     def _apps(self) -> list[str]:
@@ -74,9 +79,9 @@ class Monitor(Watcher):
         if self._has_acted() or time.monotonic() - self._read_at > _JUST_READ:
             self._read_closing()
         if not self._apps:
-            self._miss("", "no app was open to watch; open one, or set --mob-app")
+            self._gaps.miss("", "no app was open to watch; open one, or set --mob-app")
         elif self._only_app and not (self._pids or (self._only_app_seen and self._used)):
-            self._miss("", f"{self._only_app}, the app to watch, was not running")
+            self._gaps.miss("", f"{self._only_app}, the app to watch, was not running")
 
     def close(self) -> None:
         try:
@@ -84,13 +89,19 @@ class Monitor(Watcher):
                 self.cases.open(Case(Chart(""), self._apps))
                 self._span, self._used = replace(self._span, between_tests=True), False
                 self._read_baseline()
-                self._check_coverage()
+                self.check_coverage()
         finally:
             for track in self._tracks:
                 try:
                     track.probe.close()
                 except Exception as error:
-                    self._fault(f"the {track.probe.name} probe: {explain(error)}")
+                    self._gaps.fault(f"the {track.probe.name} probe: {explain(error)}")
+
+    def check_coverage(self) -> None:
+        """Add a fault for each check that was asked for and has never happened."""
+        if self._only_app and not self._only_app_seen:
+            self._gaps.fault(f"{self._only_app}, the app to watch, never ran; check --mob-app")
+        self._gaps.require_reached(self._tracks)
 
     def watch(self, app: str) -> None:
         if self._only_app:
@@ -112,8 +123,8 @@ class Monitor(Watcher):
             try:
                 track.probe.before_launch(app)
             except Exception as error:
-                self._note_error(track, error)
-                self._miss(track.probe.name, explain(error))
+                self._gaps.note_error(track, error)
+                self._gaps.miss(track.probe.name, explain(error))
         self._span = replace(self._span, launched=True, left_app=False)
         self._used = self._only_app_seen = True
         self._acted_at = self._launched_at = time.monotonic()
@@ -131,7 +142,7 @@ class Monitor(Watcher):
         if self._pids is None:
             self._excuse_stop(app, None)
         elif app in self._pids:
-            self.cases.stopped.add((app, self._pids[app]))
+            self.cases.note_stop(app, self._pids[app])
             self._excuse_stop(app, self._pids[app])
 
     def expect_stop(self, app: str, line: int | None) -> None:
@@ -139,7 +150,7 @@ class Monitor(Watcher):
         self._span = replace(self._span, stops_expected=True)
         for track in self._tracks:
             if track.probe.need != "crash":
-                self._miss(track.probe.name, f"line {line} stops {app} before it can be read")
+                self._gaps.miss(track.probe.name, f"line {line} stops {app} before it can be read")
 
     def before_leave(self) -> None:
         if self._has_acted() and not self._span.left_app:
@@ -210,8 +221,7 @@ class Monitor(Watcher):
         for track, reading in self._read("closing", self._tracks):
             self._add_events(track, reading)
             self._compare(track, reading)
-            # A step that might have ended the process did not, so its end is no longer excused.
-            self.cases.stopped -= set(reading.pids.items())
+            self.cases.note_alive(reading.pids)
             track.baseline, track.gap = reading, ""
         self._span = Span(left_app=self._span.left_app)
 
@@ -224,21 +234,21 @@ class Monitor(Watcher):
         if not after.running:
             explained = self.chart.health.failures or self.chart.expectation_met
             if self._has_acted() and track not in self._crash_tracks and not explained:
-                self._miss(name, "the app was no longer running")
+                self._gaps.miss(name, "the app was no longer running")
             return
         if track.baseline and not track.gap:
             before = baseline_for(track.baseline, after)
         elif track in self._crash_tracks or (self._fresh and after.process):
             before = None
         else:
-            self._miss(name, f"no reading before the test ({track.gap or 'no app was open'})")
+            self._gaps.miss(name, f"no reading before the test ({track.gap or 'no app was open'})")
             return
         try:
             compared = track.probe.compare(before, after, self._span)
             for finding in (*judge_counters(before, after), *compared):
                 self.cases.add(name, finding)
         except Exception as error:
-            self._miss(name, explain(error))
+            self._gaps.miss(name, explain(error))
 
     def _read(
         self, phase: Literal["before", "poll", "closing"], tracks: Sequence[Track]
@@ -254,7 +264,7 @@ class Monitor(Watcher):
         readings = []
         for track, outcome in zip(tracks, outcomes, strict=True):
             if isinstance(outcome, Exception):
-                self._account_for_miss(track, outcome, phase)
+                self._gaps.account_for(track, outcome, phase)
                 continue
             track.reached = track.reached or outcome.running
             if track in self._crash_tracks and phase != "poll":
@@ -262,41 +272,3 @@ class Monitor(Watcher):
                 self._only_app_seen = self._only_app_seen or self._only_app in outcome.pids
             readings.append((track, outcome))
         return readings
-
-    def _account_for_miss(self, track: Track, error: Exception, phase: str) -> None:
-        self._note_error(track, error)
-        name, reason = track.probe.name, explain(error)
-        if track in self._crash_tracks:
-            self._fault(f"the {name} crash probe could not be read: {reason}")
-        if phase == "before":
-            track.gap = reason
-        if phase != "before" or track in self._crash_tracks:
-            was_readable = track.baseline and track.baseline.running and not track.gap
-            self._miss(name, reason, "warning" if was_readable else "note")
-
-    def _note_error(self, track: Track, error: Exception) -> None:
-        if isinstance(error, DeviceLostError):
-            raise error
-        track.last_miss = explain(error)
-        if isinstance(error, ProbeSetupError):
-            self._fault(f"the {track.probe.name} probe: {track.last_miss}")
-
-    def _miss(self, probe: str, reason: str, severity: Literal["warning", "note"] = "note") -> None:
-        message = f"{probe}: {reason}" if probe else reason
-        self.chart.miss(Finding(severity, "not_checked", message, probe))
-
-    def _fault(self, message: str) -> None:
-        if message not in self.faults:
-            self.faults.append(message)
-
-    def _check_coverage(self) -> None:
-        if self._only_app and not self._only_app_seen:
-            self._fault(f"{self._only_app}, the app to watch, never ran; check --mob-app")
-        for track in self._tracks:
-            if track.probe.need != "required" or track.reached:
-                continue
-            # An app that failed in every test was never there to be read, and has failed the run.
-            said = [track.last_miss in fault for fault in self.faults]
-            if not (any(said) if track.last_miss else self.cases.has_failure):
-                reason = track.last_miss or "the app never ran"
-                self._fault(f"the {track.probe.name} probe was never reached: {reason}")
