@@ -161,10 +161,9 @@ class Running:
         test = pyfuncitem.stash.get(DEVICE_TEST, None)
         if test is None or test.trial is None:
             return None
+        test.trial.play()
         if test.trial.flow:
-            test.trial.play(test.trial.flow)
             return True
-        test.trial.session()
         if "mob_session" not in pyfuncitem.fixturenames:
             test.trial.watch_front_app()
         return None

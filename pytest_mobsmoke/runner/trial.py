@@ -91,9 +91,11 @@ class Trial:
             prepare_app(attempt.session, self.variables, attempt.steps)
         return attempt.session
 
-    def play(self, flow: Flow) -> None:
-        session = self.session()
-        steps = self._attempt().steps
+    def play(self) -> None:
+        """Run the flow. For a Python test this only prepares the app."""
+        session, flow, steps = self.session(), self.flow, self._attempt().steps
+        if flow is None:
+            return
         if self._settings.engine == "agent-device":
             from pytest_mobsmoke.runner.peer_engine import play_with_peer
 
