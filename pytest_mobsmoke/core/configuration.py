@@ -98,7 +98,11 @@ def _convert(source: str, raw: Any, option: Option, base: Path) -> Any:
 
 
 def absolute_path(raw: str | Path, base: Path) -> Path:
-    return Path(os.path.normpath(base / Path(raw).expanduser()))
+    return Path(os.path.normpath(base / expand_home(raw)))
+
+
+def expand_home(raw: str | Path) -> Path:
+    return Path(os.path.expanduser(raw))  # noqa: PTH111 - pathlib's raises for `~nobody-here`.
 
 
 def _flag(source: str, raw: Any) -> bool:

@@ -22,17 +22,14 @@ class Secrets:
         """`names` are the `mob_secrets` entries: `NAME` adds a variable, `!NAME` exempts one."""
         self._rules = {name.removeprefix("!").upper(): not name.startswith("!") for name in names}
         self.values: set[str] = set()
-        self._pattern: re.Pattern[str] | None = None
+        self._compiled = 0, re.compile("")  # With the number of values that it was made for.
 
     def is_secret(self, name: str) -> bool:
         return self._rules.get(name.upper(), bool(_SECRET_NAME.search(name.upper())))
 
     def add(self, value: str) -> None:
-        if value.strip() and value != MASK and value not in self.values:
+        if value.strip() and value != MASK:
             self.values.add(value)
-            forms = {form for secret in self.values for form in _written_forms(secret)}
-            longest_first = sorted(forms, key=len, reverse=True)
-            self._pattern = re.compile("|".join(map(_pattern_for, longest_first)))
 
     def add_variables(self, variables: Mapping[str, str]) -> None:
         for name, value in variables.items():
@@ -45,14 +42,25 @@ class Secrets:
             self.add(text)
 
     def mask(self, text: str) -> str:
-        if not self._pattern:
+        if not self.values:
             return text
-        text = self._pattern.sub(MASK, text)
+        text = self._pattern().sub(MASK, text)
         return self._mask_halves(text) if "..." in text else text
+
+    def _pattern(self) -> re.Pattern[str]:
+        """Made when it is needed, since each of a thousand flows may add a secret first."""
+        count, pattern = self._compiled
+        if count != len(self.values):
+            values = self.values.copy()  # Other threads log, and so mask, while one is added.
+            forms = {form for secret in values for form in _written_forms(secret)}
+            longest_first = sorted(forms, key=len, reverse=True)
+            pattern = re.compile("|".join(map(_pattern_for, longest_first)))
+            self._compiled = len(values), pattern
+        return pattern
 
     def _mask_halves(self, text: str) -> str:
         """pytest shortens a long value to `start...end`, which may cut through a secret."""
-        for secret in self.values:
+        for secret in self.values.copy():
             for size in range(min(len(secret) - 1, _LONGEST_HALF), _SHORTEST_HALF - 1, -1):
                 text = text.replace(f"{secret[:size]}...", f"{MASK}...")
                 text = text.replace(f"...{secret[-size:]}", f"...{MASK}")
@@ -63,8 +71,11 @@ def _written_forms(secret: str) -> set[str]:
     """The secret as flows, selectors, reprs, shell lines, XML, JSON and URLs spell it."""
     in_json = json.dumps(secret, ensure_ascii=False)[1:-1]
     in_xml = html.escape(secret, quote=False)
+    # Tracebacks and logs put a prefix on each line, and a headline keeps only the first.
+    lines = map(str.strip, secret.splitlines())
     return {
         secret,
+        *(line for line in lines if len(line) >= _SHORTEST_MASKED_ANYWHERE),
         secret.strip(),
         " ".join(secret.split()),
         in_json,

@@ -9,19 +9,18 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pytest_mobsmoke.core.deadline import Deadline
-from pytest_mobsmoke.core.errors import DeviceInUseError, InvalidArgsError
+from pytest_mobsmoke.core.drafts import draft_of
+from pytest_mobsmoke.core.errors import InvalidArgsError
 from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.leases.holder import Holder
-from pytest_mobsmoke.leases.store import Store, draft_of, read_json_object
-
-_PEER_LOCK_SECONDS = 2
+from pytest_mobsmoke.leases.peer_guard import is_alive, peer_kept_out
+from pytest_mobsmoke.leases.store import Store
+from pytest_mobsmoke.leases.untrusted import read_json_object
 
 
 def claims_folder() -> Path:
@@ -57,7 +56,7 @@ class Claim:
         if not isinstance(pid, int) or pid <= 0:
             name = f"an agent-device claim that cannot be read, {self._path}"
             return Holder("claim", name, advice="Delete that file if nothing is using the device.")
-        if not _is_alive(pid):
+        if not is_alive(pid):
             return None
         record = {
             "name": claim.get("mobsmoke") or f'agent-device session "{claim.get("session")}"',
@@ -65,21 +64,22 @@ class Claim:
             "workspace": claim.get("workspace"),
             "since": created / 1000 if isinstance(created, int) else None,
         }
-        holder = Holder.from_record("claim", record)
+        advice = "`agent-device device status --stale` says how to free it."
         if "mobsmoke" in claim:
-            return holder
-        return replace(holder, advice="`agent-device device status --stale` says how to free it.")
+            # It keeps its leases in another folder. Its pid may have gone to another program.
+            advice = f"If that run is over, delete {self._path}."
+        return replace(Holder.from_record("claim", record), advice=advice)
 
     def publish(self, holder: Holder, token: str) -> None:
         """Raises `DeviceInUseError` if a rival has it."""
         # A user who cannot write there, as in a container with no home, cannot run the peer.
         with suppress(OSError):
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with self._peer_kept_out():
+            with peer_kept_out(self._path, self._store, self._device.name):
                 if rival := self.rival():
                     raise rival.refusal(self._device)
                 data = json.dumps(self._record(holder, token)).encode()
-                with draft_of(self._path, data, 0o600) as draft:
+                with draft_of(self._path, [data], 0o600) as draft:
                     draft.replace(self._path)
 
     def withdraw(self, token: str) -> None:
@@ -110,54 +110,3 @@ class Claim:
             "claimOwnerKind": "open-session",
             "mobsmoke": holder.name,
         }
-
-    @contextmanager
-    def _peer_kept_out(self) -> Iterator[None]:
-        """The peer changes a claim under a lock folder, which it takes only under a guard file.
-
-        So holding that file while the folder has no living owner keeps it out. It never clears a
-        leftover file, which is why ours is signed: we clear one that a killed run left.
-        """
-        guard, signature = Path(f"{self._path}.reclaim.lock"), {"store": str(self._store.folder)}
-        with suppress(OSError, ValueError):
-            if read_json_object(guard) == signature:
-                guard.unlink()
-        deadline = Deadline(_PEER_LOCK_SECONDS)
-        while not self._take_guard(guard, json.dumps(signature).encode()):
-            if deadline.expired:
-                raise DeviceInUseError(
-                    f"agent-device is claiming or releasing {self._device.name}",
-                    hint=f"If it is not running, delete {guard} and {self._path}.lock.",
-                    reason="DEVICE_CLAIM_OWNER_UNCERTAIN",
-                )
-            time.sleep(0.02)
-        try:
-            yield
-        finally:
-            guard.unlink(missing_ok=True)
-
-    def _take_guard(self, guard: Path, signature: bytes) -> bool:
-        try:
-            with draft_of(guard, signature, 0o600) as draft:
-                os.link(draft, guard)
-        except FileExistsError:
-            return False
-        try:
-            pid = read_json_object(Path(f"{self._path}.lock", "owner.json")).get("pid")
-        except (OSError, ValueError):
-            return True
-        if isinstance(pid, int) and _is_alive(pid):
-            guard.unlink()
-            return False
-        return True
-
-
-def _is_alive(pid: int) -> bool:
-    import psutil
-
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.AccessDenied:
-        return True
-    except (psutil.NoSuchProcess, ValueError, OverflowError):
-        return False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from typing import Any, Self
@@ -15,9 +15,9 @@ from pytest_mobsmoke.devices.ledger import Ledger
 from pytest_mobsmoke.devices.selection import device_label
 from pytest_mobsmoke.leases.claims import Claim
 from pytest_mobsmoke.leases.holder import Holder
-from pytest_mobsmoke.leases.occupancy import earmark_on, obstacle, when_free
+from pytest_mobsmoke.leases.occupancy import earmark_on, holder_of, obstacle, when_free
+from pytest_mobsmoke.leases.renewal import Renewer
 from pytest_mobsmoke.leases.reservations import (
-    Renewer,
     Reservation,
     Reservations,
     names_reservation,
@@ -52,6 +52,23 @@ def acquire(
     return when_free(take, settings, on_wait)
 
 
+@contextmanager
+def leased_where_free(
+    devices: Iterable[Device], settings: Settings, holder: str
+) -> Iterator[list[Device]]:
+    """For stopping devices, which a waiting job must not start on. Gives those that others hold."""
+    taken, impatient = [], replace(settings, lease_wait=0)
+    with ExitStack() as leases:
+        for device in devices:
+            try:
+                leases.enter_context(acquire(device, impatient, holder))
+            except MobError:
+                # Leases may be out of order, or our reservation over, with nobody on the device.
+                with suppress(MobError):
+                    taken += [device] if holder_of(device, settings) else []
+        yield taken
+
+
 def _reservation_of_run(store: Store, device: Device, settings: Settings) -> Reservation | None:
     if not names_reservation(settings):
         return None
@@ -81,11 +98,11 @@ class Lease:
         self._lock = lock
         with ExitStack() as on_failure:
             on_failure.callback(lock.release)
-            self.ledger: Ledger = SavedLedger(store, store.path(device, "ledger.json"), lock)
+            self.ledger: Ledger = SavedLedger(store, device, lock)
             self.set_details({})
             self._claim.publish(holder, self._token)
+            self._renewer = Renewer(store, [reservation]) if reservation else None
             on_failure.pop_all()
-        self._renewer = Renewer(store, reservation) if reservation else None
 
     def __enter__(self) -> Self:
         return self
@@ -122,7 +139,7 @@ class Lease:
             return
         try:
             if self._renewer:
-                self._renewer.stop()
+                self._renewer.close()
             # The lock alone decides who holds the device, so failing to tidy up harms nobody.
             with suppress(MobError), self._store.guard():
                 self._claim.withdraw(self._token)

@@ -20,14 +20,10 @@ from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.devices.selection import device_label
 from pytest_mobsmoke.leases.claims import Claim
 from pytest_mobsmoke.leases.holder import Holder
+from pytest_mobsmoke.leases.locks import FileLock
 from pytest_mobsmoke.leases.occupancy import obstacle, when_free
-from pytest_mobsmoke.leases.reservations import (
-    Renewer,
-    Reservations,
-    names_reservation,
-    not_reserved,
-)
-from pytest_mobsmoke.leases.store import FileLock, Store
+from pytest_mobsmoke.leases.reservations import Reservations, names_reservation, not_reserved
+from pytest_mobsmoke.leases.store import Store
 
 
 def earmark(
@@ -129,9 +125,7 @@ class Earmarks:
             on_failure.callback(self._give_back)
             for device in devices:
                 self._take(device, holder)
-            reservations = [Reservations(store).on(device) for device in devices]
             on_failure.pop_all()
-        self._renewers = [Renewer(store, each) for each in reservations if each]
 
     def __enter__(self) -> Self:
         return self
@@ -144,8 +138,6 @@ class Earmarks:
         if not any(lock.held for lock in self._locks):
             return
         try:
-            for renewer in self._renewers:
-                renewer.stop()
             with suppress(MobError), self._store.guard():
                 self._give_back()
         finally:

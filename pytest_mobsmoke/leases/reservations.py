@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-import threading
 import time
-from contextlib import suppress
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 
-from pytest_mobsmoke.core.errors import InvalidArgsError, MobError, UnauthorizedError
+from pytest_mobsmoke.core.errors import InvalidArgsError, UnauthorizedError
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.leases.holder import Holder
@@ -139,31 +137,6 @@ class Reservations:
         # One renewed far in the future is left from before the clock was set back.
         current = abs(_now_ms() - found.renewed_ms) < found.ttl_ms
         return found if current and found.ttl_ms in TTL_RANGE_MS else None
-
-
-class Renewer:
-    """Keeps a reservation alive from a thread, for as long as the device is in use."""
-
-    def __init__(self, store: Store, reservation: Reservation) -> None:
-        self._store = store
-        self._reservation = reservation
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="mobsmoke-renewer", daemon=True)
-        self._thread.start()
-
-    def stop(self) -> None:
-        """Renews it once more. Call this outside the guard."""
-        self._stopping.set()
-        self._thread.join()
-
-    def _run(self) -> None:
-        stopping = False
-        while not stopping:
-            # A heartbeat may shorten the time to live at any moment, so assume the shortest.
-            stopping = self._stopping.wait(TTL_RANGE_MS.start / 1000 / 4)
-            with suppress(MobError), self._store.guard():
-                if not Reservations(self._store).renew(self._reservation.lease_id):
-                    return
 
 
 def _now_ms() -> int:

@@ -5,23 +5,32 @@ from __future__ import annotations
 import copy
 import threading
 from collections.abc import Iterator, MutableMapping
-from pathlib import Path
 from typing import Any
 
 from pytest_mobsmoke.core.errors import DeviceBlockedError, MobError
-from pytest_mobsmoke.leases.store import FileLock, Store
+from pytest_mobsmoke.devices.device import Device
+from pytest_mobsmoke.leases.locks import FileLock
+from pytest_mobsmoke.leases.store import Store
+
+_SUFFIX = "ledger.json"
+
+
+def left_behind(device: Device, store: Store | None = None) -> dict[str, Any]:
+    """What the device's last or present holder has yet to put back. It needs no lease."""
+    store = store or Store()
+    entries = store.read(store.path(device, _SUFFIX)).get("entries")
+    return entries if isinstance(entries, dict) else {}
 
 
 class SavedLedger(MutableMapping[str, Any]):
     """Every OS user can read and forge it: store no secret, and check what you read."""
 
-    def __init__(self, store: Store, path: Path, lock: FileLock) -> None:
+    def __init__(self, store: Store, device: Device, lock: FileLock) -> None:
         self._store = store
-        self._path = path
+        self._path = store.path(device, _SUFFIX)
         self._lock = lock
         self._writing = threading.Lock()
-        inherited = store.read(path).get("entries")
-        self._entries: dict[str, Any] = inherited if isinstance(inherited, dict) else {}
+        self._entries = left_behind(device, store)
 
     def __getitem__(self, key: str) -> Any:
         return self._entries[key]

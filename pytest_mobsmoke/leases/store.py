@@ -10,7 +10,6 @@ import hashlib
 import json
 import os
 import re
-import stat
 import sys
 import time
 from collections.abc import Iterator, Mapping
@@ -18,20 +17,21 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from pytest_mobsmoke.core.configuration import expand_home
 from pytest_mobsmoke.core.deadline import Deadline
+from pytest_mobsmoke.core.drafts import draft_of
 from pytest_mobsmoke.core.errors import DeviceBlockedError, InvalidArgsError
 from pytest_mobsmoke.devices.device import Device
+from pytest_mobsmoke.leases.locks import FileLock, try_lock
+from pytest_mobsmoke.leases.untrusted import MAX_RECORD_BYTES, read_json_object
 
 VERSION = 1
-MAX_RECORD_BYTES = 1 << 20
 _GUARD_SECONDS = 30
-_NO_LINKS_OR_PIPES = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
-_open_locks: set[FileLock] = set()
 
 
 def state_folder() -> Path:
     if chosen := os.environ.get("MOBSMOKE_STATE_DIR"):
-        return Path(chosen).expanduser().resolve()
+        return Path(os.path.realpath(expand_home(chosen)))
     if sys.platform == "win32":
         import platformdirs
 
@@ -68,21 +68,8 @@ class Store:
             lock.release()
 
     def try_lock(self, path: Path) -> FileLock | None:
-        from filelock import lock_descriptor
-
         with self._explaining_errors():
-            lock = FileLock(_open_lock_file(path))
-            try:
-                if lock_descriptor(lock.descriptor, blocking=False):
-                    if os.utime in os.supports_fd:
-                        # Cleaners of /var/tmp delete files that look unused for weeks.
-                        os.utime(lock.descriptor)
-                    return lock
-            except BaseException:
-                lock.close()
-                raise
-            lock.close()
-            return None
+            return try_lock(path)
 
     def is_locked(self, path: Path) -> bool:
         """Ask under the guard, so that nobody takes this look for a holder."""
@@ -110,7 +97,7 @@ class Store:
         data = json.dumps({"version": VERSION, **record}).encode()
         if len(data) > MAX_RECORD_BYTES:
             raise InvalidArgsError(f"{path.name} would be over {MAX_RECORD_BYTES >> 20} MB")
-        with self._explaining_errors(), draft_of(path, data, 0o644) as draft:
+        with self._explaining_errors(), draft_of(path, [data], 0o644) as draft:
             draft.replace(path)
 
     def remove(self, path: Path) -> None:
@@ -130,78 +117,3 @@ class Store:
             hint="Mend that, or set MOBSMOKE_STATE_DIR to a folder that every job can write.",
             reason="state_folder_unusable",
         )
-
-
-class FileLock:
-    """An open lock file. The system frees it when this process ends, however that happens."""
-
-    def __init__(self, descriptor: int) -> None:
-        self.descriptor = descriptor
-        _open_locks.add(self)
-
-    @property
-    def held(self) -> bool:
-        return self in _open_locks
-
-    def release(self) -> None:
-        from filelock import unlock_descriptor
-
-        if self.held:
-            # Closing is not enough while a child that is being started still has a copy.
-            unlock_descriptor(self.descriptor)
-            self.close()
-
-    def close(self) -> None:
-        _open_locks.remove(self)
-        os.close(self.descriptor)
-
-
-def read_json_object(path: Path) -> dict[str, Any]:
-    """Raises `OSError` or `ValueError` for anything but a small plain file of one object."""
-    with open(path, "rb", opener=lambda name, how: os.open(name, how | _NO_LINKS_OR_PIPES)) as file:
-        status = os.fstat(file.fileno())
-        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_RECORD_BYTES:
-            raise ValueError("not a small plain file")
-        try:
-            record = json.loads(file.read(status.st_size))
-        except RecursionError:
-            raise ValueError("nested too deeply") from None
-    if not isinstance(record, dict):
-        raise ValueError("not an object")
-    return record
-
-
-@contextmanager
-def draft_of(path: Path, data: bytes, mode: int) -> Iterator[Path]:
-    """A new file beside `path`, to be moved into place so that nobody reads half of it."""
-    draft = path.with_name(f".{os.urandom(8).hex()}.draft")
-    try:
-        with draft.open("xb") as file:
-            _set_mode(file.fileno(), mode)
-            file.write(data)
-        yield draft
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def _open_lock_file(path: Path) -> int:
-    # Lock files are never deleted: two processes could then lock two files of one name.
-    if not os.path.lexists(path):
-        with draft_of(path, b"", 0o666) as draft, suppress(FileExistsError):
-            os.link(draft, path)
-    return os.open(path, os.O_RDWR | _NO_LINKS_OR_PIPES)
-
-
-def _set_mode(descriptor: int, mode: int) -> None:
-    if sys.platform != "win32":
-        os.fchmod(descriptor, mode)
-
-
-def _close_locks_in_child() -> None:
-    for lock in list(_open_locks):
-        lock.close()
-
-
-if sys.platform != "win32":
-    # A forked child would otherwise keep the device after its parent had been killed.
-    os.register_at_fork(after_in_child=_close_locks_in_child)

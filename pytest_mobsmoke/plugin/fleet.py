@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,8 +17,9 @@ from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.devices.discovery import discover
 from pytest_mobsmoke.devices.selection import select
-from pytest_mobsmoke.leases.occupancy import holder_of
+from pytest_mobsmoke.leases.lease import leased_where_free
 from pytest_mobsmoke.leases.pool import reserved_device
+from pytest_mobsmoke.leases.renewal import kept_renewed
 from pytest_mobsmoke.runner.pool import take_pool
 
 HOLDER = "pytest"
@@ -60,6 +61,8 @@ class Fleet(ExitStack):
     ) -> None:
         super().__init__()
         self._given, self._ini, self._cwd, self._root = given, ini, cwd, root
+        self._found: Sequence[Device] = ()
+        self._chosen: Sequence[Device] = ()
         self.lab_env: dict[str, str] = {}
         self.settings = self._read_settings()
 
@@ -72,21 +75,24 @@ class Fleet(ExitStack):
         ):
             self._start_lab()
         settings = self.settings
-        chosen: list[Device] = []
-        booted = [] if listing else self._boot(progress, chosen)
-        chosen += select(
-            discover(settings),
+        if not listing and "none" not in settings.devices:
+            self.enter_context(kept_renewed(settings))
+        booted = [] if listing else self._boot(progress)
+        self._found = discover(settings)
+        self._chosen = select(
+            self._found,
             settings,
             missing_ok=missing_ok,
             booted=booted,
             reserved=reserved_device(settings),
         )
         token = ""
-        if settings.pool and chosen and not listing:
-            earmarks = take_pool(chosen, settings, HOLDER, progress)
+        if settings.pool and self._chosen and not listing:
+            earmarks = take_pool(self._chosen, settings, HOLDER, progress)
             self.callback(earmarks.release)
-            chosen[:], token = earmarks.devices, earmarks.token
-        return [Seat(device, "", bool(os.environ.get(_IN_A_LAB)), token) for device in chosen]
+            self._chosen, token = earmarks.devices, earmarks.token
+        virtual = bool(os.environ.get(_IN_A_LAB))
+        return [Seat(device, "", virtual, token) for device in self._chosen]
 
     def enter_lab(self, env: Mapping[str, str]) -> None:
         self.lab_env = dict(env)
@@ -111,20 +117,24 @@ class Fleet(ExitStack):
             raise InvalidArgsError(f"--mob-virtual: {error}") from None
         self.enter_lab(lab.env)
 
-    def _boot(self, progress: Callable[[str], None], chosen: list[Device]) -> list[str]:
+    def _boot(self, progress: Callable[[str], None]) -> list[str]:
         if not (self.settings.boot or self.settings.shutdown):
             return []
         from pytest_mobsmoke.devices.boot import Booter
 
-        settings = self.settings
-        booter = Booter(settings, progress)
+        booter = Booter(self.settings, progress)
+        booted: list[str] = []
 
         def stop() -> None:
-            taken = [device.id for device in chosen if holder_of(device, settings)]
-            booter.stop([device for device in chosen if not device.blocked], keep=taken)
+            # A pool may have left a device that we booted to another job.
+            devices = {*self._chosen, *(each for each in self._found if each.id in booted)}
+            with leased_where_free(devices, self.settings, HOLDER) as taken:
+                usable = [device for device in self._chosen if not device.blocked]
+                booter.stop(usable, keep=[device.id for device in taken])
 
         self.callback(stop)
-        return booter.boot()
+        booted += booter.boot()
+        return booted
 
 
 def _set_variable(name: str, value: str | None) -> None:

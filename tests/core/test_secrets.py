@@ -67,3 +67,17 @@ def test_masking_a_record_leaves_its_verdict_and_identity():
     assert (masked.nodeid, masked.outcome, masked.message) == ("failed.ad::a", "failed", "it ***")
     assert masked.attempts[0].failure.message == "it ***"
     assert from_plain(Result, to_plain(result)) == result
+
+
+def test_each_line_of_a_secret_is_masked_where_the_lines_are_shown_apart():
+    secrets = knowing("{\n  first-line\r\n  second-line\n}")
+    assert (
+        secrets.mask("E   {\nE     first-line\nE     second-line") == "E   {\nE     ***\nE     ***"
+    )
+
+
+def test_a_secret_that_is_added_after_some_masking_is_masked_too():
+    secrets = knowing("early-one")
+    assert secrets.mask("early-one late-one") == "*** late-one"
+    secrets.add("late-one")
+    assert secrets.mask("early-one late-one") == "*** ***"

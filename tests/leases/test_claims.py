@@ -8,7 +8,7 @@ import pytest
 
 from pytest_mobsmoke.core.errors import DeviceInUseError
 from pytest_mobsmoke.core.settings import Settings
-from pytest_mobsmoke.leases import claims
+from pytest_mobsmoke.leases import claims, peer_guard
 from pytest_mobsmoke.leases.lease import acquire
 from pytest_mobsmoke.leases.pool import earmark
 from pytest_mobsmoke.leases.store import Store
@@ -93,7 +93,7 @@ def test_an_earmark_keeps_the_peer_off_before_and_after_its_workers():
 
 @pytest.mark.parametrize("lock", [".reclaim.lock", ".lock/owner.json"])
 def test_we_do_not_claim_while_the_peer_is_changing_the_claim(lock, monkeypatch):
-    monkeypatch.setattr(claims, "_PEER_LOCK_SECONDS", 0.05)
+    monkeypatch.setattr(peer_guard, "_WAIT_SECONDS", 0.05)
     path = claim_file(suffix=lock)
     path.parent.mkdir(exist_ok=True)
     path.write_text(json.dumps({"pid": os.getpid()}))
@@ -107,3 +107,13 @@ def test_a_guard_file_that_a_killed_run_left_is_cleared():
     claim_file(suffix=".reclaim.lock").write_text(json.dumps({"store": str(Store().folder)}))
     acquire(PIXEL, SETTINGS, "pytest").release()
     assert list(claims.claims_folder().iterdir()) == []
+
+
+def test_the_claim_of_a_run_with_another_lease_folder_holds_and_says_how_to_end_it(
+    monkeypatch, tmp_path
+):
+    with acquire(PIXEL, SETTINGS, "first"):
+        monkeypatch.setenv("MOBSMOKE_STATE_DIR", str(tmp_path / "elsewhere"))
+        with pytest.raises(DeviceInUseError, match="held by first") as error:
+            acquire(PIXEL, SETTINGS, "second")
+    assert f"delete {claim_file()}" in error.value.hint

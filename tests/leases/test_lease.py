@@ -8,8 +8,9 @@ import pytest
 
 from pytest_mobsmoke.core.errors import DeviceInUseError, InvalidArgsError, MobError
 from pytest_mobsmoke.core.settings import Settings
-from pytest_mobsmoke.leases.lease import acquire
+from pytest_mobsmoke.leases.lease import acquire, leased_where_free
 from pytest_mobsmoke.leases.occupancy import holder_of
+from pytest_mobsmoke.leases.saved_ledger import left_behind
 from tests.leases.holders import NEXUS, PIXEL, kill, other_process, start
 from tests.support.labs import eventually
 
@@ -174,3 +175,17 @@ def test_a_lease_imports_nothing_heavy():
         modules = set(process.stdout.read().split())
     assert "filelock" in modules
     assert not {"asyncio", "psutil", "adbutils", "sqlite3"} & modules
+
+
+def test_nobody_starts_on_a_device_that_is_being_stopped():
+    patient = Settings(lease_wait=1000)
+    with acquire(NEXUS, patient, "busy"), leased_where_free([PIXEL, NEXUS], patient, "us") as taken:
+        assert (taken, holder_of(PIXEL).name) == ([NEXUS], "us")
+    assert holder_of(PIXEL) is None
+
+
+def test_what_a_holder_left_behind_can_be_read_without_a_lease():
+    assert left_behind(PIXEL) == {}
+    with acquire(PIXEL, Settings(), "first") as lease:
+        lease.ledger["font_scale"] = 1
+    assert left_behind(PIXEL) == {"font_scale": 1}

@@ -7,7 +7,8 @@ from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.leases import reservations, tenants
 from pytest_mobsmoke.leases.lease import acquire
 from pytest_mobsmoke.leases.occupancy import holder_of
-from pytest_mobsmoke.leases.pool import earmark, reserved_device
+from pytest_mobsmoke.leases.pool import reserved_device
+from pytest_mobsmoke.leases.renewal import kept_renewed
 from pytest_mobsmoke.leases.store import Store
 from tests.leases.holders import NEXUS, PIXEL
 from tests.support.labs import eventually
@@ -59,8 +60,8 @@ def test_a_reservation_expires_unless_it_is_renewed(clock):
 
 @pytest.mark.parametrize(
     "use",
-    [lambda: acquire(PIXEL, ACME, "long run"), lambda: earmark([NEXUS, PIXEL], ACME, "long run")],
-    ids=["lease", "earmark"],
+    [lambda: acquire(PIXEL, ACME, "long run"), lambda: kept_renewed(ACME)],
+    ids=["lease", "whole run"],
 )
 def test_a_run_keeps_its_reservation_renewed_to_its_end(clock, use):
     tenants.allocate([PIXEL], ACME)

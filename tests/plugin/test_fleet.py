@@ -5,9 +5,16 @@ import signal
 import subprocess
 import sys
 import zipfile
+from contextlib import ExitStack
 
 import pytest
 
+from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.devices.device import Device
+from pytest_mobsmoke.devices.discovery import discover
+from pytest_mobsmoke.leases import tenants
+from pytest_mobsmoke.leases.lease import acquire
+from pytest_mobsmoke.plugin.fleet import Fleet
 from tests.support.emulator import Sdk
 from tests.support.labs import SHOP, eventually
 from tests.support.runs import WELCOME, tapping
@@ -87,3 +94,41 @@ def test_budgets_fail_only_the_tests_that_exceed_them(project, lab):
     outcome = project.run(f"--mob-devices={FIRST}")
     found = [outcome.failures(label) for label in ("Animate", "Leak", "Stutter")]
     assert found == [[], ["memory"], ["jank"]]
+
+
+def test_a_reservation_is_renewed_while_its_device_is_not_in_use(project, lab):
+    run = Settings(tenant="acme", run_id="42")
+    tenants.allocate([Device(FIRST, FIRST, "android", "emulator")], run, 600_000)
+    project.flows(a=WELCOME)
+    project.write(
+        "test_first.py",
+        """
+        import time
+        from pytest_mobsmoke.core.settings import Settings
+        from pytest_mobsmoke.leases.tenants import reserved_by
+
+        def test_slow_ordinary_test():
+            run, deadline = Settings(tenant="acme", run_id="42"), time.monotonic() + 60
+            before = reserved_by(run)
+            while reserved_by(run) == before:
+                assert time.monotonic() < deadline
+                time.sleep(0.1)
+        """,
+    )
+    try:
+        outcome = project.run("--mob-tenant=acme", "--mob-run-id=42", "test_first.py", "smoke")
+    finally:
+        tenants.release(run)
+    assert "2 passed" in outcome.output
+
+
+def test_a_booted_emulator_that_the_pool_left_to_another_job_is_not_stopped(sdk, tmp_path):
+    sdk.add_avd("Pixel_8", FIRST)
+    sdk.add_avd("Tablet", SECOND)
+    given = {"boot": ["Pixel_8", "Tablet"], "pool": "1"}
+    with ExitStack() as other_job:
+        with Fleet(given, {}, cwd=tmp_path, root=tmp_path) as fleet:
+            (seat,) = fleet.gather(print, listing=False)
+            (spare,) = [each for each in discover(Settings()) if each.id != seat.device.id]
+            other_job.enter_context(acquire(spare, Settings(), "another job"))
+        assert sdk.running() == [spare.name]
