@@ -1,27 +1,9 @@
 """Both tools as whole processes, taking turns on the same devices behind one real adb server."""
 
-import os
-from contextlib import contextmanager
-from unittest import mock
-
 from benchmarks.flows import SHOP, TWELVE_STEPS, VARIED, project
 from benchmarks.measure import Job, heading, interleaved, mobsmoke_job, pytest_job, row
-from pytest_mobsmoke.virtual.model.timing import PHONE
-from tests.peer.rig import peer_rig
-from tests.support.labs import ANDROID
-
-HEALTH_OFF = "--mob-health=off"
-
-
-@contextmanager
-def devices(count, profile):
-    spec = f"android={count},profile={profile}"
-    with peer_rig(spec) as rig, mock.patch.dict(os.environ, rig.env, clear=True):
-        yield rig
-
-
-def agent_device(path, *args):
-    return Job([["agent-device", *args]], path)
+from benchmarks.requests import print_requests
+from benchmarks.rig import HEALTH_OFF, agent_device, devices
 
 
 def one_by_one(path, serials):
@@ -39,9 +21,7 @@ def run(folder, rounds):
     one, ten = (project(folder / str(count), [twelve], count) for count in (1, 10))
     mixed = project(folder / "varied", varied, 10)
 
-    def compare(profile, name, ours, theirs):
-        # On `phone` a run is long and nearly all waiting, so it varies little.
-        repeats = rounds if profile == "instant" else max(1, rounds // 3)
+    def compare(profile, name, ours, theirs, repeats=rounds):
         our_times, their_times = interleaved(repeats, ours, theirs)
         row(profile, name, our_times, their_times, f"{their_times.median / our_times.median:.2f}x")
 
@@ -64,9 +44,11 @@ def run(folder, rounds):
         ours = pytest_job(ten, "--mob-devices=all", HEALTH_OFF)
         compare("phone", "10 flows on 4 devices, health off", ours, agent_device(ten, *sharded))
         ours, theirs = pytest_job(ten, "--mob-devices=all"), one_by_one(ten, serials)
-        compare("phone", "10 flows on 4 devices, defaults; mob.smoke's way", ours, theirs)
+        # One round of this is 40 runs of agent-device.
+        name = "10 flows on 4 devices, defaults; mob.smoke's way"
+        compare("phone", name, ours, theirs, repeats=max(1, rounds // 3))
     _memory_and_reads(ten, rounds)
-    _requests(folder)
+    print_requests(folder)
 
 
 def _memory_and_reads(ten, rounds):
@@ -87,38 +69,3 @@ def _memory_and_reads(ten, rounds):
             row("A read in an open session", ours, theirs, f"{ours.median / theirs.median:.2f}")
         finally:
             mobsmoke_job(ten, "close")()
-
-
-def _requests(folder):
-    heading("A run of one flow", "Tool", "Captures", "Shell requests", "Connections")
-    flows = {"12 steps": TWELVE_STEPS, **{f"varied {n}": flow for n, flow in enumerate(VARIED, 1)}}
-    with devices(1, "phone") as rig:
-        for number, (name, flow) in enumerate(flows.items()):
-            path = project(folder / name, [flow], 1)
-            for tool, job in (
-                ("mobsmoke, health off", pytest_job(path, HEALTH_OFF)),
-                ("agent-device", agent_device(path, "test", "smoke")),
-            ):
-                if number == 0:
-                    job()
-                row(name, tool, *_counts(rig, job))
-    print(f"\nThe floor of the 12-step flow on `phone`: {_floor():.2f} s")
-
-
-def _counts(rig, job):
-    rig.lab.control(ANDROID, "clear_logs")
-    job()
-    counts = rig.lab.control(ANDROID, "counts")
-    return counts["captures"], counts["shell"], counts["connections"]
-
-
-def _floor():
-    """The profile's delays for the fewest requests that the waiting rules allow."""
-    capture = PHONE["capture"]
-    launch = 2 * PHONE["shell"] + PHONE["launch"]
-    # Two captures before the field is tapped; then two before Sign in, the first a read-back.
-    sign_in = 4 * capture
-    # Three screens slide in. Stillness takes two captures, sampled halfway, after the slide ends.
-    slides = 3 * (PHONE["react"] + PHONE["slide"] + 1.5 * capture)
-    scroll = 0.2 * PHONE["gesture"] + 2 * capture
-    return launch + sign_in + slides + scroll
