@@ -5,10 +5,14 @@ from contextlib import closing
 import pytest
 
 from pytest_mobsmoke.core.errors import DriverError, UnsupportedError
+from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.devices.android.activities import FOCUSED, focused_package
 from pytest_mobsmoke.devices.android.keyboard import focused_field
 from pytest_mobsmoke.devices.android.widgets import on_main_display, parse_nodes
-from tests.android.helpers import new_driver
-from tests.support.labs import ANDROID, SHOP
+from pytest_mobsmoke.health.android.exit_info import parse_exits
+from pytest_mobsmoke.health.android.probes import android_probes
+from tests.android.helpers import new_driver, read
+from tests.support.labs import ANDROID, SHOP, eventually
 
 
 def test_a_setting_that_an_old_version_would_ignore_fails(start_lab):
@@ -18,6 +22,32 @@ def test_a_setting_that_an_old_version_would_ignore_fails(start_lab):
             driver.system.change_setting("airplane", ["on"])
         with pytest.raises(UnsupportedError, match="Android 10"):
             driver.system.change_setting("location", ["off"])
+
+
+@pytest.mark.parametrize("api", [26, 30])
+def test_an_old_version_names_the_app_in_front_and_tells_of_its_freeze(start_lab, api):
+    lab = start_lab(f"android=1,api={api}")
+    with closing(new_driver()) as driver:
+        (probe,) = android_probes(driver, Settings())
+        driver.apps.launch(SHOP)
+        assert driver.apps.foreground() == focused_package(driver.shell(FOCUSED).text) == SHOP
+        read(probe, "before")
+        lab.control(ANDROID, "crash", how="freeze")
+        eventually(lambda: lab.control(ANDROID, "app")["frozen"])
+        assert [event.kind for event in read(probe, had_input=True).events] == ["anr"]
+
+
+def test_android_11s_exit_records_have_a_field_on_each_line(start_lab):
+    start_lab("android=1,api=30")
+    with closing(new_driver()) as driver:
+        driver.apps.launch(SHOP)
+        pid = driver.apps.pid(SHOP)
+        driver.apps.stop(SHOP)
+        line = f"dumpsys activity exit-info {SHOP}"
+        eventually(lambda: parse_exits(driver.shell(line).text))
+        output = driver.shell(line).text
+    assert f" pid={pid}\n" in output
+    assert [(each.pid, each.label) for each in parse_exits(output)] == [(pid, "USER REQUESTED")]
 
 
 def test_a_foldable_takes_each_pose_and_is_put_back(lab, driver):

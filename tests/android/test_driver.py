@@ -247,7 +247,7 @@ def test_a_recording_is_fetched_and_removed(lab, driver, tmp_path):
     driver.system.start_recording()
     driver.system.stop_recording(tmp_path / "flow.mp4")
     assert b"ftyp" in (tmp_path / "flow.mp4").read_bytes()
-    assert list(driver.ledger) == ["android.server"]
+    assert set(driver.ledger) == {"android.server", "android.log_levels"}
     assert not any("mobsmoke" in name for name in lab.control(ANDROID, "system")["files"])
 
 

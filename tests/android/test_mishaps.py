@@ -173,6 +173,14 @@ def test_a_holder_that_we_do_not_know_is_left_running(lab, make_driver):
     assert (system(lab)["automation"]["pid"], driver.ledger) == (pid, {})
 
 
+def test_asking_who_holds_the_device_spares_our_own_server(lab, driver, make_driver):
+    before = system(lab)
+    make_driver(dict(driver.ledger)).refuse_if_held()
+    with pytest.raises(DeviceInUseError, match="uiautomator2"):
+        make_driver().refuse_if_held()
+    assert system(lab) == before
+
+
 def test_the_next_holder_clears_what_a_killed_one_left(lab, driver, make_driver):
     driver.forward(8765)
     driver.system.expose_host_port(free_port())

@@ -20,7 +20,7 @@ from tests.support.labs import SHOP
 from tests.support.needs import program
 
 TOOLS = "am app_process cat cmd date dumpsys getprop grep input logcat pidof pm ps run-as"
-MORE_TOOLS = "screencap settings svc tail toybox wm id"
+MORE_TOOLS = "screencap setprop settings svc tail toybox wm id"
 ATTACKS = ["a.b; id", "a.b$(id)", "a.b`id`", "a.b\nid", "a.b'|id #", "-a.b", "a.b *", "a.b\n"]
 TEXT = st.lists(st.sampled_from([*" '\"`$\\;&|()<>*?~#!%s\n{},=é", "id"]), min_size=1).map("".join)
 

@@ -109,7 +109,7 @@ def test_logcat_follows_its_cursor_filters_and_overflows(adb):
     adb.control("clock_jump", seconds=3600)
     cursor = adb.shell("date +%s").strip()
     adb.shell("log -t New -p w after; log -t New -p d quiet")
-    assert adb.shell(f"logcat -b main -d -v raw -T {cursor}.000") == "after\nquiet\n"
+    assert adb.shell(f"logcat -b main -d -v raw -T {cursor}.000 adbd:S") == "after\nquiet\n"
     assert adb.shell("logcat -b main -d -v tag New:W '*:S'") == "W/New     : after\n"
     assert "before" in adb.shell(f"logcat -d -T {cursor}")  # whole numbers count lines
     adb.control("log_flood", buffers=["main"])

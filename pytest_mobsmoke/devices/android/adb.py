@@ -58,13 +58,7 @@ class AdbServer(NamedTuple):
         return self.host in _LOCAL_HOSTS
 
     def open(self, service: str, deadline: Deadline) -> Wire:
-        wire = Wire(self.host, self.port, deadline)
-        try:
-            request(wire, service)
-        except BaseException:
-            wire.close()
-            raise
-        return wire
+        return request(Wire(self.host, self.port, deadline), service)
 
     def query(self, service: str, deadline: Deadline) -> str:
         with self.open(service, deadline) as wire:
@@ -110,12 +104,18 @@ def parse_devices(listing: str) -> dict[str, str]:
     return {match[1]: match[2] for match in matches if match}
 
 
-def request(wire: Wire, service: str) -> None:
-    payload = service.encode(errors="replace")
-    if len(payload) > MAX_REQUEST_BYTES or b"\0" in payload:
-        raise InvalidArgsError("adb cannot send a command that is over 64 KB or holds a NUL")
-    wire.send(b"%04x%b" % (len(payload), payload))
-    expect_okay(wire)
+def request(wire: Wire, service: str) -> Wire:
+    """Returns the wire, which now leads to the service, or closes it and raises."""
+    try:
+        payload = service.encode(errors="replace")
+        if len(payload) > MAX_REQUEST_BYTES or b"\0" in payload:
+            raise InvalidArgsError("adb cannot send a command that is over 64 KB or holds a NUL")
+        wire.send(b"%04x%b" % (len(payload), payload))
+        expect_okay(wire)
+    except BaseException:
+        wire.close()
+        raise
+    return wire
 
 
 def expect_okay(wire: Wire) -> None:

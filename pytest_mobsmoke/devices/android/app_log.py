@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 
 from pytest_mobsmoke.core.errors import DriverError
 from pytest_mobsmoke.devices.android.activities import parse_pids
@@ -16,16 +17,19 @@ def read_app_log(link: Link, app: str, seconds: float) -> str:
     found = link.read_many({"now": "date +%s", "pids": f"pidof {app}"})
     if not found["now"].isdecimal():
         raise DriverError(f"the clock of {link.serial} could not be read")
-    since = max(1, int(int(found["now"]) - seconds))
-    buffers = "-b main -b system -b crash -b events"
-    log = link.read(f"logcat {buffers} -d -v threadtime -T {since}.000 | tail -n {MAX_LINES}").text
-    name = rf"(?<![\w.]){re.escape(app)}(?![\w.])"
-    pids = {str(pid) for pid in parse_pids(found["pids"])}
-    pids.update(re.findall(rf"am_(?:proc_\w+|kill) *: \[\d+,(\d+),(?:\d+,)?{name}", log))
-    mentions = re.compile(name)
-    lines = [
-        line
-        for line in log.splitlines()
-        if pids.intersection(line.split(None, 3)[2:3]) or mentions.search(line)
+    recent = f"-d -v threadtime -T {max(1, int(int(found['now']) - seconds))}.000"
+    lives = link.read(f"logcat -b events {recent} -s am_proc_start am_proc_died am_kill").text
+    name = re.escape(app)
+    pids = [
+        *map(str, parse_pids(found["pids"])),
+        *re.findall(rf"\[\d+,(\d+),(?:\d+,)?{name}[:,]", lives),
     ]
-    return "".join(f"{line}\n" for line in lines)
+    # The device picks the lines, so that other programs' do not count towards the limit.
+    wanted = rf"(^|[^[:alnum:]_.]){name}([^[:alnum:]_.]|$)"
+    if pids:
+        wanted += f"|^[^ ]+ +[^ ]+ +({'|'.join(dict.fromkeys(pids))}) "
+    log = link.read(
+        f"logcat -b main -b system -b crash -b events {recent} "
+        f"| grep -E {shlex.quote(wanted)} | tail -n {MAX_LINES}"
+    ).text
+    return log if log.count("\n") < MAX_LINES else f"(only the last {MAX_LINES} lines)\n{log}"

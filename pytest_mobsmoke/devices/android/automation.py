@@ -17,7 +17,7 @@ from typing import Any
 from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.core.errors import DeviceInUseError, DriverError, ToolMissingError
 from pytest_mobsmoke.core.text import one_line
-from pytest_mobsmoke.devices.android import holders, power
+from pytest_mobsmoke.devices.android import holders, log_levels, power
 from pytest_mobsmoke.devices.android.link import BOOT_ID, READ_ATTEMPTS, Link, gist, retry_read
 from pytest_mobsmoke.devices.android.process import DeviceProcess
 from pytest_mobsmoke.devices.android.widgets import on_main_display
@@ -40,6 +40,7 @@ _FATAL = ("UiAutomation not connected", "DeadObjectException", "DeadSystem")
 class Automation:
     def __init__(self, link: Link, ledger: Ledger) -> None:
         self._link = link
+        self._ledger = ledger
         self._process = DeviceProcess(link, ledger, "android.server")
         self._lock = threading.RLock()
         self._wire: Wire | None = None
@@ -76,6 +77,7 @@ class Automation:
                     "processes": holders.LIST_PROCESSES,
                     "jar": f"toybox md5sum {JAR}",
                     **power.STATE_COMMANDS,
+                    **log_levels.STATE_COMMANDS,
                 }
             )
             self._link.check_boot(found["boot"])
@@ -83,10 +85,18 @@ class Automation:
             power.wake(self._link, found)
             self._copy_jar(found["jar"])
             self._broken = True
-            self._process.start(_SERVE, "the automation server")
+            silencing = log_levels.silencing(self._ledger, found)
+            self._process.start(silencing + _SERVE, "the automation server")
             self._await_server()
+            self._process.running()  # Takes what it has printed.
+            log_levels.warn_if_refused(self._link.serial, self._process.output)
             self._broken = False
             self.active = True
+
+    def refuse_if_held(self) -> None:
+        ours = self._process.recorded_pid if self._process.is_recorded_one_alive() else None
+        processes = self._link.read(holders.LIST_PROCESSES).text
+        holders.refuse_if_held(self._link.serial, processes, ours)
 
     def stop(self) -> None:
         with self._lock:

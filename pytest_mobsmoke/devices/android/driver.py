@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from pytest_mobsmoke.core.errors import (
@@ -14,7 +14,7 @@ from pytest_mobsmoke.core.errors import (
     InvalidArgsError,
 )
 from pytest_mobsmoke.core.settings import Settings
-from pytest_mobsmoke.devices.android import keyboard, power, touch
+from pytest_mobsmoke.devices.android import keyboard, log_levels, power, touch
 from pytest_mobsmoke.devices.android.adb import AdbServer
 from pytest_mobsmoke.devices.android.apps import AndroidApps
 from pytest_mobsmoke.devices.android.automation import Automation
@@ -61,6 +61,9 @@ class AndroidDriver:
             self._started = True
         self.automation.start()
 
+    def refuse_if_held(self) -> None:
+        self.automation.refuse_if_held()
+
     def wake(self) -> None:
         power.wake(self.link, self.link.read_many(power.STATE_COMMANDS))
 
@@ -69,7 +72,12 @@ class AndroidDriver:
 
     def close(self) -> None:
         # What cannot be undone now stays in the ledger for the next holder.
-        for undo in (self.system.discard_recording, self.suspend, self._tunnels.remove_ours):
+        for undo in (
+            self.system.discard_recording,
+            self.suspend,
+            self._tunnels.remove_ours,
+            partial(log_levels.restore, self.link, self.ledger),
+        ):
             with suppress(DriverError, DeviceLostError):
                 retry_read(undo, self.link.deadline())
         self._started = False
@@ -111,6 +119,9 @@ class AndroidDriver:
 
     def set_text(self, text: str) -> None:
         keyboard.set_text(self.automation, text)
+
+    def set_text_if_focused(self, field_id: str, text: str) -> bool:
+        return keyboard.set_text_if_focused(self.automation, field_id, text)
 
     def type_text(self, text: str) -> None:
         keyboard.type_text(self.automation, self.link, text)

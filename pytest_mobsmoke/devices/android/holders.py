@@ -26,11 +26,11 @@ _MAIN_CLASSES = {
 _REFUSALS = ("already registered", "Got null UiAutomation")
 
 
-def refuse_if_held(serial: str, processes: str) -> None:
+def refuse_if_held(serial: str, processes: str, ours: int | None = None) -> None:
     # Children are listed after the shells that started them, and it is the child that must go.
     for line in reversed(processes.splitlines()):
         pid, *words = line.split() or [""]
-        if not (pid.isdecimal() and words):
+        if not (pid.isdecimal() and words) or int(pid) == ours:
             continue
         if tool := _PACKAGES.get(words[0]):
             raise _held(serial, f"{tool} ({words[0]})", f"am force-stop {words[0]}")

@@ -51,10 +51,8 @@ def set_text_if_focused(automation: Automation, field_id: str, text: str) -> boo
 
 def type_text(automation: Automation, link: Link, text: str) -> None:
     field = focused_field(automation.dump())
-    if field.get("text", "") in (
-        "",
-        field.get("hint"),
-    ):  # An empty field gives its hint as its text.
+    # An empty field gives its hint as its text.
+    if field.get("text", "") in ("", field.get("hint")):
         set_text(automation, text)
     elif field.get("password") != "true":
         # The dump spells emoji as dots, so the text is asked for again.

@@ -54,13 +54,7 @@ class Link:
         return Deadline(max(self.settings.scaled(seconds), min(seconds, 5.0)))
 
     def open(self, service: str, deadline: Deadline) -> Wire:
-        wire = self._transport(deadline)
-        try:
-            request(wire, service)
-        except BaseException:
-            wire.close()
-            raise
-        return wire
+        return request(self._transport(deadline), service)
 
     @contextmanager
     def failing_as(self, what: str) -> Iterator[None]:

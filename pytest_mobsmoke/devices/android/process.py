@@ -80,16 +80,16 @@ class DeviceProcess:
                     self.running(wait=self._link.deadline(5).seconds)
         finally:
             self._hang_up()
-        if self._is_recorded_one_alive():
+        if self.is_recorded_one_alive():
             self._link.shell(f"kill -{signal} {self.recorded_pid}", self._link.deadline(5))
             deadline = self._link.deadline(5)
-            while self._is_recorded_one_alive():
+            while self.is_recorded_one_alive():
                 if deadline.expired:
                     raise DriverError(f"process {self.recorded_pid} does not stop")
                 time.sleep(0.02)
         self._ledger.pop(self._key, None)
 
-    def _is_recorded_one_alive(self) -> bool:
+    def is_recorded_one_alive(self) -> bool:
         if (pid := self.recorded_pid) is None:
             return False
         found = self._link.read(f"cat {BOOT_ID} /proc/{pid}/stat", self._link.deadline(5))

@@ -138,6 +138,11 @@ def switch_user(device: AndroidDevice, user: int) -> None:
 
 
 @action("android")
+def refuse_setprop(device: AndroidDevice) -> None:
+    device.settable = ()
+
+
+@action("android")
 def foldable(device: AndroidDevice) -> None:
     device.settings.poses = ["CLOSED", "HALF_OPENED", "OPENED"]
 

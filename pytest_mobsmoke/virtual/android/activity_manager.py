@@ -53,8 +53,13 @@ def uid_of(package: str) -> int:
 
 
 def component(app: App, *, full: bool = False) -> str:
-    inside = full and app.activity.startswith(".")
-    return f"{app.package}/{app.package if inside else ''}{app.activity}"
+    name = f"{app.package}/{app.activity}"
+    return in_full(name) if full else name
+
+
+def in_full(name: str) -> str:
+    """A class name that starts with a dot is inside the package."""
+    return name.replace("/.", f"/{name.partition('/')[0]}.", 1)
 
 
 def token(process: Process) -> str:

@@ -30,6 +30,8 @@ POINTS = (360, 800)
 PIXELS_PER_POINT = 3
 LAUNCHER = "com.google.android.apps.nexuslauncher"
 FEATURES = "shell_v2,cmd,abb_exec"
+# Properties that the shell may set, and that a reboot clears.
+_SETTABLE = ("debug.", "log.tag")
 _BOOT_SECONDS = 30
 _RELEASES = dict(enumerate("8.0.0 8.1.0 9 10 11 12 12 13 14 15 16".split(), 26))
 _SYSTEM_PACKAGES = ("android", chrome.SYSTEM_UI, chrome.KEYBOARD, chrome.PERMISSIONS)
@@ -71,6 +73,7 @@ class AndroidDevice(VirtualDevice):
     def _renew(self) -> None:
         self.serial = self.id
         self.properties = _properties(self.id, self.api, emulator=self.emulator)
+        self.settable: tuple[str, ...] = _SETTABLE
         self.files = Files(self)
         self.settings = Settings(self.phone)
         self.activities = ActivityManager(self)
@@ -81,7 +84,10 @@ class AndroidDevice(VirtualDevice):
     def _boot(self, uptime: float) -> None:
         self.booted = time.monotonic() - uptime
         self.boot_id = str(uuid.uuid4())
-        self.log = Log(self.phone.now)
+        self.properties = {
+            name: value for name, value in self.properties.items() if not name.startswith(_SETTABLE)
+        }
+        self.log = Log(self.phone.now, self.properties)
         self.programs.boot()
         self.log.write("events", "I", "boot_progress_start", "2210")
         self.log.write("main", "I", "Zygote", "Accepting command socket connections", 360, 0)

@@ -3,14 +3,15 @@
 import asyncio
 import itertools
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from pytest_mobsmoke.virtual.android.programs import SYSTEM_SERVER_PID
 
 BUFFERS = ("main", "system", "crash", "events", "radio")
+LEVELS = "VDIWEFS"
 LINES_PER_BUFFER = 4000
-SYSTEM_UID = 1000
+SYSTEM_UID, SHELL_UID = 1000, 2000
 
 
 class Entry(NamedTuple):
@@ -25,8 +26,9 @@ class Entry(NamedTuple):
 
 
 class Log:
-    def __init__(self, clock: Callable[[], float]) -> None:
+    def __init__(self, clock: Callable[[], float], properties: Mapping[str, str]) -> None:
         self._clock = clock
+        self._properties = properties
         self._order = itertools.count()
         self.buffers = {name: deque[Entry](maxlen=LINES_PER_BUFFER) for name in BUFFERS}
         self.followers: set[asyncio.Queue[Entry]] = set()
@@ -40,6 +42,9 @@ class Log:
         pid: int = SYSTEM_SERVER_PID,
         uid: int = SYSTEM_UID,
     ) -> None:
+        floor = self._properties.get(f"log.tag.{tag}", "")[:1].upper()
+        if LEVELS.find(level) < LEVELS.find(floor):
+            return
         entry = Entry(next(self._order), self._clock(), buffer, level, tag, message, pid, uid)
         self.buffers[buffer].append(entry)
         for follower in self.followers:

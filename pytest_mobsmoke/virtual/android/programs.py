@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-SYSTEM_SERVER_PID = 680
+ADBD_PID, SYSTEM_SERVER_PID = 420, 680
 SIGINT, SIGKILL, SIGTERM = 2, 9, 15
 
 
@@ -46,7 +46,7 @@ class Programs:
             program.kill()
         system = [
             Program(1, "init", "init second_stage", "root"),
-            Program(420, "adbd", "adbd --root_seclabel=u:r:su:s0"),
+            Program(ADBD_PID, "adbd", "adbd --root_seclabel=u:r:su:s0"),
             Program(SYSTEM_SERVER_PID, "system_server", "system_server", "system"),
             Program(910, "com.android.systemui", "com.android.systemui", "u0_a180"),
         ]

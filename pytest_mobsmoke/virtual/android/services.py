@@ -7,6 +7,8 @@ from contextlib import suppress
 from functools import partial
 
 from pytest_mobsmoke.virtual.android.device import AndroidDevice
+from pytest_mobsmoke.virtual.android.log import SHELL_UID
+from pytest_mobsmoke.virtual.android.programs import ADBD_PID
 from pytest_mobsmoke.virtual.android.shell.call import Call, Streams, execute, to_bytes
 from pytest_mobsmoke.virtual.android.shell.interpreter import run_line
 from pytest_mobsmoke.virtual.android.sync import serve_sync
@@ -17,6 +19,7 @@ DialHost = Callable[[str], Awaitable[Link]]
 
 STDIN, STDOUT, STDERR, EXIT, CLOSE_STDIN = range(5)
 _FRAME = struct.Struct("<BI")
+_LOGS_SERVICES_FROM = 35  # The API level. Real devices differ in where that begins.
 _FLUSH_SECONDS = 0.005
 _SPOILED_FLUSH_SECONDS = 0.25  # A planted fault waits this long for the rest of the reply.
 
@@ -30,6 +33,10 @@ def block(text: str) -> bytes:
 def open_service(device: AndroidDevice, service: str, dial_host: DialHost) -> Handler | None:
     """What serves a stream that was opened with this name. None when adbd would refuse it."""
     device.traffic.counts["connections"] += 1
+    if device.api >= _LOGS_SERVICES_FROM:
+        device.log.write(
+            "main", "I", "adbd", f"adbd service requested '{service}'", ADBD_PID, SHELL_UID
+        )
     head, _, rest = service.partition(":")
     name, *options = head.split(",")
     if name in ("shell", "exec") and rest:

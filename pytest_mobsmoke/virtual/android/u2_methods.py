@@ -8,8 +8,8 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from pytest_mobsmoke.virtual.android import hierarchy, keys
-from pytest_mobsmoke.virtual.android.device import AndroidDevice
 from pytest_mobsmoke.virtual.android.hierarchy import View
+from pytest_mobsmoke.virtual.android.shell.call import Call
 from pytest_mobsmoke.virtual.model.gestures import LONG_PRESS_SECONDS, Path, Sample
 from pytest_mobsmoke.virtual.model.picture import screenshot
 from pytest_mobsmoke.virtual.model.widgets import Widget, Window
@@ -42,17 +42,10 @@ class JavaError(Exception):
 class Automator:
     """Each public coroutine is a method of the server, under its name in camel case."""
 
-    def __init__(self, device: AndroidDevice, print_line: Callable[[str], None]) -> None:
-        self._device = device
-        self._phone = device.phone
-        self._print = print_line
-        self._configuration = {
-            "actionAcknowledgmentTimeout": 500,
-            "keyInjectionDelay": 0,
-            "scrollAcknowledgmentTimeout": 200,
-            "waitForIdleTimeout": 0,
-            "waitForSelectorTimeout": 0,
-        }
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self._device = call.device
+        self._phone = call.device.phone
 
     def method(self, name: str) -> Callable[..., Awaitable[Any]] | None:
         if not re.fullmatch("[a-z][A-Za-z]*", name) or name == "method":
@@ -151,9 +144,15 @@ class Automator:
 
     async def set_text(self, selector: Selector, text: str | None) -> bool:
         # The jar taps the field first, except for selectors that only its older API can express.
-        if not {"instance", "index"} & set(selector):
+        older_api = {"instance", "index"} & set(selector)
+        if not older_api:
             await self._device.touch.tap(*(await self._one(selector)).shown.center, 0)
-        if (await self._one(selector)).widget.field is self._phone.focused_field:
+        view = await self._one(selector)
+        if older_api:
+            shown = hierarchy.attributes(self._phone, view)["text"]
+            self._call.log("I", "QueryController", f"Matched selector: <<==>> [text: {shown}]")
+        self._call.log("D", "UiObject" if older_api else "UiObject2", f"Setting text to '{text}'.")
+        if view.widget.field is self._phone.focused_field:
             self._phone.enter_text(text or "", replace=True)
         return True
 
@@ -166,7 +165,8 @@ class Automator:
 
     async def set_clipboard(self, label: str | None, text: str) -> None:
         self._phone.clipboard = text
-        self._print(f"[server] INFO: Clipboard changed: {text}")
+        self._call.log("I", "uidumper", f"clipboard changes to:{text}")
+        self._call.print(f"[server] INFO: clipboard changes to:{text}")
 
     async def get_clipboard(self) -> str | None:
         return self._phone.clipboard or None
@@ -188,9 +188,6 @@ class Automator:
     async def sleep(self) -> None:
         self._phone.press("sleep")
 
-    async def is_screen_on(self) -> bool:
-        return self._phone.awake
-
     async def set_orientation(self, name: str) -> None:
         self._device.settings.lock_rotation({"l": 1, "u": 2, "r": 3}.get(name[:1].lower(), 0))
 
@@ -199,13 +196,6 @@ class Automator:
 
     async def wait_for_idle(self, milliseconds: int = 500) -> None:
         await asyncio.sleep(min(milliseconds, 500) / 1000)
-
-    async def get_configurator(self) -> dict[str, int]:
-        return self._configuration
-
-    async def set_configurator(self, values: dict[str, int]) -> dict[str, int]:
-        self._configuration |= values
-        return self._configuration
 
     async def exist(self, selector: Selector) -> bool:
         return bool(await self._matching(selector))

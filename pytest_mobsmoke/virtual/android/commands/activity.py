@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 
-from pytest_mobsmoke.virtual.android.activity_manager import component
+from pytest_mobsmoke.virtual.android.activity_manager import component, in_full
 from pytest_mobsmoke.virtual.android.intents import Intent, java_error, read_intent
 from pytest_mobsmoke.virtual.android.shell.call import (
     COMMANDS,
@@ -41,7 +41,7 @@ def service(call: Call) -> None:
         call.print(f"Found {len(names)} services:", *(f"{n}\t{s}: []" for n, s in enumerate(names)))
 
 
-@command("cmd activity start", "cmd activity start-activity")
+@command("cmd activity start")
 async def start(call: Call) -> None:
     device, intent = call.device, read_intent(call)
     if not device.has_booted:
@@ -61,9 +61,7 @@ def _unresolved(intent: Intent) -> str:
         return (
             f"Error: Activity not started, unable to resolve {replace(intent, flags='0x10000000')}"
         )
-    package, _, activity = intent.component.partition("/")
-    name = f"{package}/{package if activity.startswith('.') else ''}{activity}"
-    return f"Error type 3\nError: Activity class {{{name}}} does not exist."
+    return f"Error type 3\nError: Activity class {{{in_full(intent.component)}}} does not exist."
 
 
 async def _launch(call: Call, intent: Intent, app: App) -> None:

@@ -83,7 +83,7 @@ async def sh(call: Call) -> int:
     return await run_line(call.device, call.arg(0), call.streams, call.env)
 
 
-@command("toybox", "nohup")
+@command("toybox")
 async def run_rest(call: Call) -> int:
     return await execute(call.shifted())
 
@@ -139,7 +139,7 @@ def getprop(call: Call) -> None:
 @command("setprop")
 def setprop(call: Call) -> None:
     name, value = call.arg(0), call.arg(1)
-    if not name.startswith(("debug.", "log.tag")):
+    if not name.startswith(call.device.settable):
         raise CommandError(f"Failed to set property '{name}' to '{value}'.")
     call.device.properties[name] = value
 

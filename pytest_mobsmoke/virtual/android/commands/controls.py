@@ -60,11 +60,6 @@ def night_mode(call: Call) -> None:
     call.print(f"Night mode: {'yes' if switches.get('dark') else 'no'}")
 
 
-@command("cmd location set-location-enabled")
-def location(call: Call) -> None:
-    call.device.phone.switches["location"] = _choice(call, "true", "false")
-
-
 @command("cmd clipboard")
 def clipboard(call: Call) -> None:
     call.warn(_NO_SHELL)
@@ -100,11 +95,6 @@ def density(call: Call) -> None:
 @command("cmd window dismiss-keyguard")
 def dismiss_keyguard(call: Call) -> None:
     call.device.phone.unlock()
-
-
-@command("cmd window user-rotation")
-def user_rotation(call: Call) -> None:
-    call.device.settings.lock_rotation(int(call.arg(1)) if _choice(call, "lock", "free") else None)
 
 
 def _keyboards(call: Call) -> list[str]:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from pytest_mobsmoke.virtual.android.activity_manager import component, token, uid_of
+from pytest_mobsmoke.virtual.android.activity_manager import Exit, component, token, uid_of
 from pytest_mobsmoke.virtual.android.commands.dumpsys import activity_record, focus_lines
 from pytest_mobsmoke.virtual.android.shell.call import Call, command
 from pytest_mobsmoke.virtual.model.process import Process
@@ -22,8 +22,10 @@ def activities(call: Call) -> None:
         "Display #0 (activities from top to bottom):",
     )
     if phone.awake and not phone.locked:
-        call.print(f"    topResumedActivity={record}", "", f"  ResumedActivity: {record}", "")
-    call.print("ActivityTaskSupervisor state:", *focus_lines(phone))
+        label = "topResumedActivity=" if call.device.api >= 33 else "mResumedActivity: "
+        call.print(f"    {label}{record}", "", f"  ResumedActivity: {record}", "")
+    if call.device.api >= 30:
+        call.print("ActivityTaskSupervisor state:", *focus_lines(phone))
 
 
 @command("dump activity")
@@ -84,15 +86,22 @@ def exit_info(call: Call) -> None:
         uid = uid_of(package)
         call.print(f"  package: {package}", f"    Historical Process Exit for uid={uid}")
         for number, each in enumerate(exits):
-            call.print(
-                f"        ApplicationExitInfo #{number}:",
-                f"          timestamp={_stamp(each.time)} pid={each.pid} realUid={uid} "
-                f"packageUid={uid} definingUid={uid} user=0",
-                f"          process={package} reason={each.reason} subreason={each.subreason} "
-                f"status={each.status}",
-                f"          importance={each.importance} pss=0.00 rss=0.00 "
-                f"description={each.description} state=empty trace=null",
-            )
+            rows = _exit_rows(package, each)
+            if device.api == 30:  # A field on each line, and no subreason.
+                rows = [[field] for row in rows for field in row if "subreason=" not in field]
+            call.print(f"        ApplicationExitInfo #{number}:")
+            call.print(*(f"          {' '.join(row)}" for row in rows))
+
+
+def _exit_rows(package: str, end: Exit) -> list[list[str]]:
+    uids = [f"{name}Uid={uid_of(package)}" for name in ("real", "package", "defining")]
+    cause = [f"reason={end.reason}", f"subreason={end.subreason}", f"status={end.status}"]
+    rest = ["pss=0.00", "rss=0.00", f"description={end.description}", "state=empty", "trace=null"]
+    return [
+        [f"timestamp={_stamp(end.time)}", f"pid={end.pid}", *uids, "user=0"],
+        [f"process={package}", *cause],
+        [f"importance={end.importance}", *rest],
+    ]
 
 
 def _process(call: Call, title: str) -> Process | None:

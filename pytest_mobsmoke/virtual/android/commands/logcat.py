@@ -6,10 +6,9 @@ import re
 import time
 from collections.abc import Callable
 
-from pytest_mobsmoke.virtual.android.log import BUFFERS, Entry
+from pytest_mobsmoke.virtual.android.log import BUFFERS, LEVELS, Entry
 from pytest_mobsmoke.virtual.android.shell.call import Call, CommandError, command
 
-_LEVELS = "VDIWEFS"
 _DEFAULT_BUFFERS = ("main", "system", "crash")
 _LAYOUTS = {
     "threadtime": "{time} {uid}{pid:5} {pid:5} {level} {tag:8}: ",
@@ -19,16 +18,15 @@ _LAYOUTS = {
     "raw": "",
 }
 _MODIFIERS = ("epoch", "year", "uid", "usec", "UTC", "printable")
-_SHELL_UID = 2000
 
 
 @command("log")
 def log(call: Call) -> None:
     options, words = call.options("p:t:")
     level, tag = options.get("-p", "i").upper(), options.get("-t", "log")
-    if level not in tuple(_LEVELS):
+    if level not in tuple(LEVELS):
         raise CommandError(f"log: bad priority '{level}'")
-    call.device.log.write("main", level, tag, " ".join(words), call.pid, _SHELL_UID)
+    call.log(level, tag, " ".join(words))
 
 
 @command("logcat")
@@ -87,19 +85,19 @@ def _since(entries: list[Entry], start: str | None, call: Call) -> list[Entry]:
 
 
 def _filter(options: dict[str, str], filters: list[str]) -> Callable[[Entry], bool]:
-    floors = {"*": _LEVELS.index("S" if "-s" in options else "V")}
+    floors = {"*": LEVELS.index("S" if "-s" in options else "V")}
     for expression in " ".join(filters).replace(",", " ").split():
         tag, _, level = expression.partition(":")
-        if not tag or (level := level.upper()[:1] or "V") not in _LEVELS:
+        if not tag or (level := level.upper()[:1] or "V") not in LEVELS:
             raise CommandError(f"logcat: Invalid filter expression '{expression}'.")
-        floors[tag] = _LEVELS.index(level)
+        floors[tag] = LEVELS.index(level)
     pid, uid = int(options.get("--pid", 0)), int(options.get("--uid", 0))
     try:
         pattern = re.compile(options.get("-e", ""))
     except re.error as error:
         raise CommandError(f"logcat: bad regex: {error}") from None
     return lambda entry: (
-        _LEVELS.index(entry.level) >= floors.get(entry.tag, floors["*"])
+        LEVELS.index(entry.level) >= floors.get(entry.tag, floors["*"])
         and pid in (0, entry.pid)
         and uid in (0, entry.uid)
         and bool(pattern.search(entry.message))

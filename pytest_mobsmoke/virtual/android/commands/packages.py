@@ -146,7 +146,7 @@ def change_permission(call: Call) -> None:
         phone.stop(package, "permission", "permissions revoked")
 
 
-@command("cmd package set-permission-flags", "cmd package clear-permission-flags", "cmd appops set")
+@command("cmd package clear-permission-flags", "cmd appops set")
 def accept_flags(call: Call) -> None:
     """The shop asks for a permission whatever its flags say, so only the package is checked."""
     if (package := _words(call, 2)[0]) not in call.device.packages:

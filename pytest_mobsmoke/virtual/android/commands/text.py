@@ -41,11 +41,11 @@ async def cat(call: Call) -> None:
         call.streams.out(await _input(call, paths))
 
 
-@command("md5sum", "sha256sum")
-async def checksum(call: Call) -> None:
+@command("md5sum")
+async def md5sum(call: Call) -> None:
     for paths in [[path] for path in call.args] or [[]]:
         data = await _input(call, paths)
-        digest = hashlib.new(call.name.removesuffix("sum"), data, usedforsecurity=False)
+        digest = hashlib.md5(data, usedforsecurity=False)
         call.print(f"{digest.hexdigest()}  {paths[0] if paths else '-'}")
 
 
@@ -81,14 +81,14 @@ async def cut(call: Call) -> None:
         call.print(separator.join(fields[int(n) - 1] for n in wanted if int(n) <= len(fields)))
 
 
-@command("grep", "egrep")
+@command("grep")
 async def grep(call: Call) -> int:
     pairs, rest = call.option_pairs("EFaivqcoswm:A:B:e:")
     options = dict(pairs)
     patterns = [value for flag, value in pairs if flag == "-e"]
     if not patterns:
         patterns, rest = rest[:1], rest[1:]
-    pattern = _compile(patterns, options, extended="-E" in options or call.name == "egrep")
+    pattern = _compile(patterns, options)
     lines = await _lines(call, rest)
     hits = [n for n, line in enumerate(lines) if bool(pattern.search(line)) != ("-v" in options)]
     hits = hits[: int(options.get("-m", len(hits)))]
@@ -103,13 +103,13 @@ async def grep(call: Call) -> int:
     return int(not hits)
 
 
-def _compile(patterns: list[str], options: dict[str, str], *, extended: bool) -> re.Pattern[str]:
+def _compile(patterns: list[str], options: dict[str, str]) -> re.Pattern[str]:
     def translate(pattern: str) -> str:
         if "-F" in options:
             return re.escape(pattern)
         for name, letters in _CLASSES.items():
             pattern = pattern.replace(name, letters)
-        if extended:
+        if "-E" in options:
             return pattern
         # In a basic expression these are operators only behind a backslash.
         return re.sub(r"(\\?)([|+?(){}])", lambda m: m[2] if m[1] else f"\\{m[2]}", pattern)

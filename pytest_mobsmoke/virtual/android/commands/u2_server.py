@@ -57,9 +57,13 @@ class _Server:
     def __init__(self, call: Call, program: Program) -> None:
         self._device = call.device
         self._program = program
-        self._automator = Automator(call.device, call.print)
+        self._log = call.log
+        self._automator = Automator(call)
 
     async def answer(self, request: Request) -> Response:
+        files = f"postData={request.body.decode(errors='replace')}" if request.body else ""
+        asked = f"URI: {request.path}, Method: {request.method}, params, {{}}, files: {{{files}}}"
+        self._log("D", "UIAutomatorStub", asked)
         if request.path == "/jsonrpc/0" and request.body:
             return Response.of_json({"jsonrpc": "2.0", **await self._call(request)})
         await self._device.traffic.receive(request.link, "http", f"{request.method} {request.path}")

@@ -9,6 +9,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, TypeVar
 
+from pytest_mobsmoke.virtual.android.log import SHELL_UID
+
 if TYPE_CHECKING:
     from pytest_mobsmoke.virtual.android.device import AndroidDevice
 
@@ -59,6 +61,9 @@ class Call:
 
     def warn(self, line: str) -> None:
         self.streams.err(to_bytes(f"{line}\n"))
+
+    def log(self, level: str, tag: str, message: str) -> None:
+        self.device.log.write("main", level, tag, message, self.pid, SHELL_UID)
 
     def shifted(self, by: int = 1) -> Call:
         """The call that one of the arguments names, as in `toybox md5sum FILE`."""

@@ -1,11 +1,11 @@
 """From a word's pieces to arguments: field splitting, braces, globs, patterns and sums."""
 
 import ast
-import fnmatch
 import glob
 import operator
 import re
 from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from pytest_mobsmoke.virtual.android.shell.syntax import ShellSyntaxError
@@ -50,7 +50,7 @@ def arguments(field: list[Piece], paths: Callable[[], Iterable[str]]) -> list[st
     for variant in _unbrace(letters):
         text, pattern = "".join(piece.text for piece in variant), pattern_of(variant)
         matches = (
-            p for p in paths() if p.count("/") == text.count("/") and matches_glob(p, pattern)
+            p for p in paths() if p.count("/") == text.count("/") and fnmatchcase(p, pattern)
         )
         found += sorted(matches) or [text]
     return found
@@ -73,17 +73,13 @@ def pattern_of(pieces: list[Piece]) -> str:
     return "".join(glob.escape(piece.text) if piece.quoted else piece.text for piece in pieces)
 
 
-def matches_glob(text: str, pattern: str) -> bool:
-    return fnmatch.fnmatchcase(text, pattern)
-
-
 def trim(value: str, how: str, pattern: str) -> str:
     """`${value#pattern}` and its kin `##`, `%` and `%%`."""
     cuts = range(len(value) + 1)
     for cut in reversed(cuts) if how in ("##", "%") else cuts:
         head, tail = value[:cut], value[cut:]
         gone, kept = (head, tail) if how[0] == "#" else (tail, head)
-        if matches_glob(gone, pattern):
+        if fnmatchcase(gone, pattern):
             return kept
     return value
 

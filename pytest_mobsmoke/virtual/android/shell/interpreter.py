@@ -6,6 +6,7 @@ import asyncio
 import copy
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -155,7 +156,7 @@ class Shell:
         for patterns, body in node.branches:
             for word in patterns:
                 pattern = expansion.pattern_of(await self._pieces(word, streams))
-                if expansion.matches_glob(subject, pattern):
+                if fnmatchcase(subject, pattern):
                     return await self.run(body, streams)
         return 0
 
