@@ -6,6 +6,8 @@ import pytest
 
 from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.core.errors import DeviceLostError, DriverError
+from pytest_mobsmoke.devices.ios.agent import UnansweredError
+from pytest_mobsmoke.health.ios import probes
 from pytest_mobsmoke.health.ios.probes import ios_probes
 from pytest_mobsmoke.health.judge import judge_events
 from pytest_mobsmoke.health.probe import Moment, Span
@@ -106,9 +108,52 @@ def test_an_app_that_is_busy_starting_gets_longer_than_one_that_had_input(lab, d
 def test_a_hung_agent_is_a_lost_device_and_no_fault_of_the_apps(lab, driver):
     read = reader(driver, scale=0.01)
     driver.apps.launch(SHOP)
-    lab.control(IOS, "fault", how="delay", match="/apps/list", seconds=2)
+    lab.control(IOS, "fault", how="delay", match="/apps/list", seconds=2, times=2)
     with pytest.raises(DeviceLostError, match="hung"):
         read()
+
+
+def test_an_app_that_froze_in_one_test_is_examined_again_in_the_next(lab, driver, monkeypatch):
+    monkeypatch.setattr(probes, "FREEZE_SECONDS", 0.2)
+    lab.control(IOS, "stall", seconds=0.3)
+    read = reader(driver)
+    driver.apps.launch(SHOP)
+    lab.control(IOS, "crash", how="freeze")
+    eventually(lambda: lab.control(IOS, "app")["frozen"])
+    found = [kinds(read(phase)) for phase in ("closing", "closing", "before", "closing")]
+    assert found == [["anr"], [], [], ["anr"]]
+
+
+def freeze_for_good(lab, driver, device=IOS):
+    lab.control(device, "stall", seconds=3600)
+    driver.apps.launch(SHOP)
+    lab.control(device, "crash", how="freeze")
+    eventually(lambda: lab.control(device, "app")["frozen"])
+
+
+@pytest.mark.parametrize("met_by_a_step", [False, True])
+def test_a_freeze_that_holds_the_agent_for_good_is_ended_by_simctl(
+    lab, driver, monkeypatch, met_by_a_step
+):
+    monkeypatch.setattr(probes, "FREEZE_SECONDS", 0.2)
+    monkeypatch.setattr(probes, "_STALL_SECONDS", 1.5)
+    read = reader(driver)
+    freeze_for_good(lab, driver)
+    if met_by_a_step:
+        with pytest.raises(UnansweredError):
+            driver.session.read("/source", seconds=0.2)
+    assert [event.kind for event in judge_events(read().events, Span())] == ["anr"]
+    driver.apps.launch(SHOP)
+    assert driver.capture().find(label="Welcome")
+
+
+def test_a_freeze_that_holds_a_phones_agent_for_good_loses_the_phone(lab, start_driver):
+    phone = start_driver(lab_device(IPHONE))
+    freeze_for_good(lab, phone, IPHONE)
+    with pytest.raises(DeviceLostError, match="hung") as lost:
+        reader(phone, scale=0.02)()
+    assert "frozen app" in lost.value.hint
+    lab.control(IPHONE, "terminate")
 
 
 def test_a_red_box_is_a_script_error(driver):

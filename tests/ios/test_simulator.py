@@ -11,6 +11,7 @@ from pytest_mobsmoke.core.errors import (
     AppNotInstalledError,
     DeviceBlockedError,
     DeviceInUseError,
+    DeviceLostError,
     DeviceNotFoundError,
     InvalidArgsError,
     UnsupportedError,
@@ -19,6 +20,7 @@ from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.devices.ios import simulators
 from pytest_mobsmoke.devices.ios.agent import Agent
 from pytest_mobsmoke.devices.ios.discovery import list_devices
+from pytest_mobsmoke.devices.ios.driver import IosDriver
 from pytest_mobsmoke.devices.ios.mac_ports import simulator_behind
 from pytest_mobsmoke.devices.ios.runner import BUNDLE, running_apps
 from pytest_mobsmoke.session.restore import restore_settings, save_setting
@@ -101,6 +103,23 @@ def test_a_runner_is_replaced_only_when_the_ledger_says_it_is_ours(simulator, st
     assert runner_pid(simulator) == pid
     start_driver(simulator, ledger=dict(first.ledger))
     assert runner_pid(simulator) != pid
+
+
+def test_asking_who_holds_the_device_spares_our_own_agent(lab, simulator, start_driver):
+    driver = start_driver(simulator)
+    before = lab.control(IOS, "system")
+    for device in (simulator, replace(simulator, wda_url=driver.session.agent.url)):
+        IosDriver(device, Settings(), dict(driver.ledger)).refuse_if_held()
+        with pytest.raises(DeviceInUseError, match="another tool"):
+            IosDriver(device, Settings(), {}).refuse_if_held()
+    assert lab.control(IOS, "system") == before
+
+
+def test_a_simulator_that_shut_down_is_lost_however_simctl_words_it(simulator):
+    simulators.shut_down(simulator)
+    for words in (("spawn", "launchctl", "list"), ("listapps",)):
+        with pytest.raises(DeviceLostError, match="has shut down"):
+            simulators.Simctl(simulator)(*words)
 
 
 def test_a_missing_runner_gives_the_steps_and_they_work(mac, start_driver):

@@ -119,7 +119,7 @@ class AgentSession:
     def _current(self, seconds: float = 0) -> Any:
         return self.sessionless("GET", "/status", seconds=seconds).get("sessionId")
 
-    def _open(self) -> str:
+    def refuse_if_foreign(self) -> None:
         current = self._current()
         if current and self._ledger.get(_KEY) not in (current, _OPENING):
             raise DeviceInUseError(
@@ -127,6 +127,9 @@ class AgentSession:
                 hint="Stop that tool. If it has gone, end its session: "
                 f"curl -X DELETE {self._curl_url()}/session/{current}",
             )
+
+    def _open(self) -> str:
+        self.refuse_if_foreign()
         with interruption_deferred():
             self._ledger[_KEY] = _OPENING
             created = self.sessionless("POST", "/session", {"capabilities": {"alwaysMatch": {}}})

@@ -21,7 +21,7 @@ from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.devices.ios.agent import RefusedError
 from pytest_mobsmoke.devices.ios.agent_session import AgentSession
 from pytest_mobsmoke.devices.ios.devicectl import devicectl
-from pytest_mobsmoke.devices.ios.processes import FOREGROUND, NOT_RUNNING, Processes
+from pytest_mobsmoke.devices.ios.processes import FOREGROUND, NOT_RUNNING, AppProcess, Processes
 from pytest_mobsmoke.devices.ios.simulators import Simctl
 from pytest_mobsmoke.devices.ios.xcrun import find_xcrun
 
@@ -135,6 +135,15 @@ class IosApps:
             if self._processes.look(app) is process:
                 process.stop_requested = False
                 raise DriverError(f"{app} is still running after it was told to stop")
+
+    def stop_without_agent(self, process: AppProcess) -> bool:
+        """Whether simctl stopped it, which it can on a simulator on this Mac."""
+        if self._simctl.available:
+            with suppress(DriverError):
+                self._simctl("terminate", process.app)
+                process.stop_requested = True
+                return True
+        return False
 
     def foreground(self) -> str | None:
         """A share sheet or a picker is listed beside the app that shows it."""

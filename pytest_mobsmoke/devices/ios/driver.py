@@ -65,7 +65,7 @@ class IosDriver:
             if self._runs_own_agent:
                 self.session.use(self._runner.start())
             else:
-                self.session.use(Agent(device.wda_url or usbmux_url(device.id)))
+                self._use_running_agent()
                 self._check_identity()
             self.session.attach()
             self.wake()
@@ -73,6 +73,13 @@ class IosDriver:
             on_phone = "On an iPhone, sign WebDriverAgent and start it from Xcode first."
             hint = on_phone if device.kind == "device" else error.hint
             raise DeviceBlockedError(error.message, hint=hint) from None
+
+    def refuse_if_held(self) -> None:
+        if self._runs_own_agent:
+            self._runner.refuse_if_foreign()
+        else:
+            self._use_running_agent()
+            self.session.refuse_if_foreign()
 
     def wake(self) -> None:
         if self.session.read("/wda/locked"):
@@ -168,6 +175,9 @@ class IosDriver:
     @property
     def _runs_own_agent(self) -> bool:
         return self.device.kind == "simulator" and not self.device.wda_url
+
+    def _use_running_agent(self) -> None:
+        self.session.use(Agent(self.device.wda_url or usbmux_url(self.device.id)))
 
     def _check_identity(self) -> None:
         """A mismatch refutes that the URL is this device's. A match cannot prove it."""

@@ -86,6 +86,10 @@ class Processes:
             process.stop_requested = True
         return process
 
+    def last_in_front(self) -> AppProcess | None:
+        """Takes no lock, which a request that hangs may hold."""
+        return next((each for each in self._running.copy().values() if each.foreground), None)
+
     def known_apps(self) -> list[str]:
         with self._lock:
             return list(self._running)

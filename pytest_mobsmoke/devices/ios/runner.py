@@ -54,7 +54,7 @@ class Runner:
     def start(self) -> Agent:
         if self._agent:
             return self._agent
-        self._refuse_if_foreign()
+        self.refuse_if_foreign()
         self._install()
         port, video_port = _free_ports()
         wanted = {"USE_PORT": port, "MJPEG_SERVER_PORT": video_port, "USE_IP": _LOOPBACK}
@@ -84,7 +84,7 @@ class Runner:
             return bool(noted["pid"] == pid)
         return any(each.pid == pid for each in listeners(noted["port"]))
 
-    def _refuse_if_foreign(self) -> None:
+    def refuse_if_foreign(self) -> None:
         for bundle, pid in running_apps(self._simctl).items():
             if "WebDriverAgent" in bundle and not self._is_ours(pid):
                 stop = " ".join(["xcrun", *self._simctl.words("terminate", bundle)])

@@ -21,6 +21,8 @@ from pytest_mobsmoke.devices.ios import xcrun
 from pytest_mobsmoke.devices.selection import same_name
 
 _IOS_RUNTIME = re.compile(r"(?:^|\.)iOS[- ](\d+(?:[-.]\d+)*)")
+# `spawn` words it differently from the other commands.
+_NOT_BOOTED = re.compile(r"current state: Shut(down|ting Down)|device is not booted")
 _BOOT_SECONDS = 300
 
 
@@ -59,7 +61,7 @@ class Simctl:
         try:
             return xcrun.run(*words, seconds=seconds * self._scale, stdin=stdin, env=env)
         except DriverError as error:
-            if "current state: Shutdown" in error.message:
+            if _NOT_BOOTED.search(error.message):
                 raise DeviceLostError(f"the simulator {self._device.name} has shut down") from None
             raise
 

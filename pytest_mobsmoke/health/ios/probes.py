@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import cast
 
 from pytest_mobsmoke.core.deadline import Deadline
@@ -28,7 +29,9 @@ FREEZE_SECONDS = 5.0
 _START_SECONDS = 20.0  # What iOS's own watchdog allows a launch.
 # A real report's time, which has whole seconds, is 5 s after its crash. An exit looks no different.
 _REPORT_SECONDS = 6.0
-_STALL_SECONDS = 75.0  # XCTest can wait a minute for a frozen app, and nothing else runs meanwhile.
+# XCTest waits a minute for a frozen app, or on iOS 26 for good, and nothing else runs meanwhile.
+_STALL_SECONDS = 75.0
+_RECOVERY_SECONDS = 30.0
 _PROMPT_SECONDS = 0.5
 _PAUSE = 0.05
 
@@ -52,7 +55,7 @@ class Unmeasured(Probe):
 class CrashProbe(Probe):
     name = "ios"
     need = "crash"
-    timeout = _START_SECONDS + _REPORT_SECONDS + 2 * _STALL_SECONDS
+    timeout = _START_SECONDS + _REPORT_SECONDS + 2 * _STALL_SECONDS + _RECOVERY_SECONDS
 
     def __init__(self, driver: IosDriver, settings: Settings) -> None:
         self._driver = driver
@@ -61,7 +64,8 @@ class CrashProbe(Probe):
         self._inbox = ReportInbox(driver.device.id) if driver.device.kind == "simulator" else None
         self._watched_since: dict[str, float] = {}
         self._read_at = time.time()
-        self._frozen: set[int] = set()
+        self._frozen: set[int] = set()  # In this test.
+        self._freezes: list[Event] = []  # Since the previous reading.
 
     def read(self, moment: Moment) -> Reading:
         since = self._watched_since
@@ -77,17 +81,38 @@ class CrashProbe(Probe):
             for process in running:
                 process.stop_requested = False  # It has outlived whatever might have ended it.
         ended = [each for each in self._driver.processes.take_ended() if each.app in moment.apps]
+        events, self._freezes = [*self._freezes, *events], []
+        if moment.phase == "before":
+            self._frozen.clear()
         events += self._crashes(ended)
         events += map(_death, ended)
         return Reading(events, pids={process.app: process.pid for process in running})
 
     def _look(self, apps: Sequence[str]) -> list[AppProcess]:
-        seconds = self._settings.scaled(_STALL_SECONDS)
-        try:
-            return [found for app in apps if (found := self._driver.processes.look(app, seconds))]
-        except UnansweredError as error:
-            # This needs nothing from the app, and every further test would wait as long again.
-            raise DeviceLostError(error.message, hint="It is hung; restart it.") from None
+        """This needs nothing from the app, but waits its turn behind requests that do."""
+        with suppress(UnansweredError):
+            return self._running(apps, _STALL_SECONDS)
+        suspect = self._driver.processes.last_in_front()
+        if suspect and suspect.app in apps and self._driver.apps.stop_without_agent(suspect):
+            with suppress(UnansweredError):
+                running = self._running(apps, _RECOVERY_SECONDS)
+                self._note_freeze(suspect, "until the app was stopped")
+                return running
+        # Every further test would wait as long again.
+        raise DeviceLostError(
+            f"WebDriverAgent at {self._driver.session.agent.url} is hung",
+            hint="A frozen app can cause that. Close the app in front, or restart WebDriverAgent.",
+        )
+
+    def _running(self, apps: Sequence[str], seconds: float) -> list[AppProcess]:
+        seconds = self._settings.scaled(seconds)
+        return [found for app in apps if (found := self._driver.processes.look(app, seconds))]
+
+    def _note_freeze(self, process: AppProcess, how_long: str) -> None:
+        if process.pid not in self._frozen:
+            self._frozen.add(process.pid)
+            message = f"the main thread of {process.app} did not answer {how_long}"
+            self._freezes.append(Event("anr", message, app=process.app, pid=process.pid))
 
     def _examine(self, process: AppProcess, moment: Moment) -> list[Event]:
         patience = self._settings.scaled(FREEZE_SECONDS)
@@ -103,9 +128,8 @@ class CrashProbe(Probe):
                     return []
                 # A frozen app holds up the requests that follow, too. A lost reply does not.
                 if not self._answers(prompt.remaining):
-                    self._frozen.add(pid)
-                    message = f"the main thread of {app} did not answer for {patience:.3g} s"
-                    return [Event("anr", message, app=app, pid=pid)]
+                    self._note_freeze(process, f"for {patience:.3g} s")
+                    return []
         if error := self._script_error():
             return [Event("script_error", one_line(error)[:300], app=app, pid=pid, trace=error)]
         return []

@@ -131,6 +131,5 @@ def _clauses(using: str, value: str) -> list[Clause]:
 
 def _holds(element: Element, name: str, test: str, wanted: str) -> bool:
     value = attributes(element).get(name)
-    return _TESTS[test](value if isinstance(value, str) else str(value).lower(), wanted) and (
-        value is not None
-    )
+    shown = value if isinstance(value, str) else str(value).lower()
+    return value is not None and _TESTS[test](shown, wanted)

@@ -97,9 +97,7 @@ def orientation(call: Call) -> str:
 @route("POST /orientation", session="optional")
 def rotate(call: Call) -> None:
     wanted = call.argument("orientation", str, "").upper()
-    if wanted not in _ORIENTATIONS:
-        raise AgentError("unknown error", "Unable To Rotate Device")
-    if not _turn(call, _ORIENTATIONS.index(wanted)):
+    if wanted not in _ORIENTATIONS or not _turn(call, _ORIENTATIONS.index(wanted)):
         raise AgentError("unknown error", "Unable To Rotate Device")
 
 

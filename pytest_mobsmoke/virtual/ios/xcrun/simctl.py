@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from pytest_mobsmoke.virtual.ios.xcrun.records import Record, Records, ToolError
-from pytest_mobsmoke.virtual.ios.xcrun.simulator import Simulator, wrong_state
+from pytest_mobsmoke.virtual.ios.xcrun.simulator import Simulator, not_booted
 from pytest_mobsmoke.virtual.lab import Lab
 
 _RUNTIME = "com.apple.CoreSimulator.SimRuntime"
@@ -31,7 +31,7 @@ def run(records: Records, lab: Lab, words: list[str]) -> None:
     wanted, *arguments = words or [""]
     record = _find(known, wanted)
     if record["state"] != "Booted" and command not in _WORK_WHEN_SHUT_DOWN:
-        raise wrong_state("lookup", record["state"])
+        raise not_booted(command, record["state"])
     handler = getattr(Simulator(record, records, lab, options), f"do_{command}")
     try:
         inspect.signature(handler).bind(*arguments)

@@ -23,26 +23,33 @@ _SIZES = (
     *("extra-small", "small", "medium", *_LARGER),
     *(f"accessibility-{size}" for size in ("medium", *_LARGER)),
 )
+_SIM_ERROR = "com.apple.CoreSimulator.SimError"
 _EMPTY_MP4 = b"\0\0\0\x14ftypqt  \0\0\0\0qt  \0\0\0\x08moov"
 
 
-def failure(domain: str, code: int, text: str) -> ToolError:
+def _failure(domain: str, code: int, text: str) -> ToolError:
     head = f"An error was encountered processing the command (domain={domain}, code={code}):"
     return ToolError(f"{head}\n{text}", code % 256)
 
 
-def wrong_state(verb: str, state: str) -> ToolError:
-    domain = "com.apple.CoreSimulator.SimError"
-    return failure(domain, 405, f"Unable to {verb} in current state: {state}")
+def _wrong_state(verb: str, state: str) -> ToolError:
+    return _failure(_SIM_ERROR, 405, f"Unable to {verb} in current state: {state}")
+
+
+def not_booted(command: str, state: str) -> ToolError:
+    if command != "spawn":
+        return _wrong_state("lookup", state)
+    text = "Process spawn via launchd failed because device is not booted."
+    return _failure(_SIM_ERROR, 405, text)
 
 
 def _missing_file() -> ToolError:
     text = "The operation couldn’t be completed. No such file or directory"
-    return failure("NSPOSIXErrorDomain", 2, text)
+    return _failure("NSPOSIXErrorDomain", 2, text)
 
 
 def _invalid(text: str) -> ToolError:
-    return failure("NSPOSIXErrorDomain", 22, text)
+    return _failure("NSPOSIXErrorDomain", 22, text)
 
 
 class Simulator:
@@ -52,7 +59,7 @@ class Simulator:
 
     def do_boot(self) -> None:
         if self._record["state"] != "Shutdown":
-            raise wrong_state("boot device", self._record["state"])
+            raise _wrong_state("boot device", self._record["state"])
         self._record["state"] = "Booted"
 
     def do_bootstatus(self, *flags: str) -> None:
@@ -61,12 +68,12 @@ class Simulator:
         if "-b" in flags:
             record["state"] = "Booted"
         if record["state"] != "Booted":
-            raise wrong_state("monitor boot status", record["state"])
+            raise _wrong_state("monitor boot status", record["state"])
         print("Device already booted, nothing to do.")
 
     def do_shutdown(self) -> None:
         if self._record["state"] == "Shutdown":
-            raise wrong_state("shutdown device", "Shutdown")
+            raise _wrong_state("shutdown device", "Shutdown")
         self._control("unplug")
         self._record["state"] = "Shutdown"
 
@@ -74,7 +81,7 @@ class Simulator:
         if not Path(path).exists():
             raise _missing_file()
         if not (app := read_app(path)):
-            raise failure(
+            raise _failure(
                 "IXErrorDomain", 13, "Simulator device failed to install the application."
             )
         self._end(app["package"])
@@ -111,7 +118,7 @@ class Simulator:
     def do_launch(self, bundle: str, *arguments: str) -> None:
         if bundle not in self._control("system")["apps"]:
             text = f"Simulator device failed to launch {bundle}."
-            raise failure("FBSOpenApplicationServiceErrorDomain", 4, text)
+            raise _failure("FBSOpenApplicationServiceErrorDomain", 4, text)
         if "--terminate-running-process" in self._options:
             self._end(bundle)
         if bundle == RUNNER:
@@ -130,7 +137,7 @@ class Simulator:
     def do_terminate(self, bundle: str) -> None:
         if bundle not in self._running():
             text = f"Simulator device failed to terminate {bundle}.\nfound nothing to terminate"
-            raise failure("NSPOSIXErrorDomain", 3, text)
+            raise _failure("NSPOSIXErrorDomain", 3, text)
         self._end(bundle)
 
     def do_openurl(self, url: str) -> None:
@@ -138,11 +145,11 @@ class Simulator:
             self._control("launch", url=url)
         except LabError:
             text = f"Simulator device failed to open {url}."
-            raise failure("NSOSStatusErrorDomain", -10814, text) from None
+            raise _failure("NSOSStatusErrorDomain", -10814, text) from None
 
     def do_privacy(self, action: str, service: str, bundle: str) -> None:
         if action not in ("grant", "revoke", "reset") or service not in ("all", *_SERVICES):
-            raise failure("NSPOSIXErrorDomain", 1, "Failed to set access\nOperation not permitted")
+            raise _failure("NSPOSIXErrorDomain", 1, "Failed to set access\nOperation not permitted")
         names = _SERVICES if service == "all" else [service]
         with suppress(LabError):  # It takes any bundle id, installed or not.
             self._control("permit", names=names, granted=action == "grant", package=bundle)
