@@ -163,6 +163,16 @@ def test_a_start_that_never_ends_is_a_freeze(lab, probe):
     assert (event.kind, event.severity) == ("anr", "failure")
 
 
+def test_another_programs_old_pid_excuses_no_crash_in_a_lost_log(lab, driver, probe):
+    driver.apps.stop(SHOP)
+    read(probe, "before")
+    show(driver, "faults")
+    probe._journal.note_end(driver.apps.pid(SHOP), "com.example.other")
+    crash(lab)
+    lab.control(ANDROID, "log_flood")
+    assert incidents(read(probe)) == ["crash"]
+
+
 def test_a_hiccup_is_no_freeze(driver, probe):
     show(driver, "more-faults?ms=500")
     press(driver, "Hiccup")

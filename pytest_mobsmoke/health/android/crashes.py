@@ -97,22 +97,23 @@ class CrashProbe(Probe):
             self._begun = True
         self._lost |= vitals.overflowed
         self._pids = {app: self._follow(app, pids) for app, pids in vitals.pids.items()}
-        ended, started = self._journal.ended, self._journal.started
-        self._vanished = {pid: app for pid, app in self._vanished.items() if pid not in ended}
+        ended, started = self._journal.has_ended, self._journal.started
+        self._vanished = {pid: app for pid, app in self._vanished.items() if not ended(pid, app)}
         self._unannounced = {pid for pid in self._unannounced if pid not in started}
         return vitals.silence
 
     def _follow(self, app: str, pids: list[int]) -> int | None:
         """The main process among those with the app's name, which forked children share."""
         previous = self._pids.get(app)
-        pids = [pid for pid in pids if pid not in self._journal.ended]  # Logged before it goes.
+        ended = self._journal.has_ended
+        pids = [pid for pid in pids if not ended(pid, app)]  # Logged before it goes.
         logged = [pid for pid in reversed(self._journal.started) if pid in pids]
         current = logged[0] if logged else previous if previous in pids else min(pids, default=None)
         if previous and previous not in pids:
             self._vanished[previous] = app
         if current and current != previous:
             self._journal.note_process(current, app)
-            if app in self._pids and not logged and previous not in self._journal.ended:
+            if app in self._pids and not logged and not ended(previous, app):
                 self._unannounced.add(current)
         return current
 
@@ -162,9 +163,9 @@ class CrashProbe(Probe):
             del self._vanished[pid]
 
     def _add_end(self, sign: Sign, pid: int) -> None:
-        if not (pid in self._journal.ended or self._has_failed(pid)):
+        if not (self._journal.has_ended(pid, sign.process) or self._has_failed(pid)):
             self._journal.signs.append(sign)
-        self._journal.note_end(pid)
+        self._journal.note_end(pid, sign.process)
 
     def _doubtful_apps(self, apps: Sequence[str], moment: Moment, lost: bool) -> list[str]:
         """Those whose events may be missing. A test may come to watch one that has crashed."""

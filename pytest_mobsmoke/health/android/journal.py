@@ -44,7 +44,7 @@ class Journal:
         self.signs: list[Sign] = []  # The caller takes out those that it has dealt with.
         self.names: dict[int, str] = {}  # Oldest first.
         self.started: deque[int] = deque(maxlen=MAX_PROCESSES)
-        self.ended: deque[int] = deque(maxlen=MAX_PROCESSES)
+        self._ended: dict[int, str] = {}  # With the name, since pids are used again.
         self._open: dict[tuple[int, int, str], Sign] = {}  # By the thread and tag that write it.
         self._preambles: dict[int, list[str]] = {}
         self._readers: dict[str, Callable[[LogLine], None]] = {
@@ -71,14 +71,13 @@ class Journal:
         self.signs, self._open, self._preambles = [], {}, {}
 
     def note_process(self, pid: int, name: str) -> None:
-        self.names.pop(pid, None)
-        self.names[pid] = name
-        if len(self.names) > MAX_PROCESSES:
-            del self.names[next(iter(self.names))]
+        _remember(self.names, pid, name)
 
-    def note_end(self, pid: int) -> None:
-        if pid not in self.ended:
-            self.ended.append(pid)
+    def note_end(self, pid: int, name: str) -> None:
+        _remember(self._ended, pid, name)
+
+    def has_ended(self, pid: int | None, name: str) -> bool:
+        return self._ended.get(pid or 0) == name
 
     def process_of(self, sign: Sign) -> str:
         return sign.process or self.names.get(sign.pid or 0, "")
@@ -97,8 +96,7 @@ class Journal:
             pid = int(match[1])
             self.note_process(pid, match[2])
             self.started.append(pid)
-            if pid in self.ended:  # The number is in use again.
-                self.ended.remove(pid)
+            self._ended.pop(pid, None)
 
     def _crash(self, line: LogLine) -> None:
         if not (match := _CRASH.match(line.message)):
@@ -107,7 +105,7 @@ class Journal:
         detail = _CRASH_TAIL.sub("", detail)
         if kind == "Native crash":  # The pid is system_server's.
             named = (each for each in reversed(self.names) if self.names[each] == process)
-            known = (each for each in named if each not in self.ended)
+            known = (each for each in named if not self.has_ended(each, process))
             sign = self._sign("native_crash", next(known, None), process)
             sign.message, sign.complete = sign.message or detail, True
         else:
@@ -124,7 +122,7 @@ class Journal:
             return
         pid, process = int(match[1]), match[2]
         self.note_process(pid, process)
-        self.note_end(pid)
+        self.note_end(pid, process)
         for sign in self.signs:
             if sign.pid is None and sign.process == process:
                 sign.pid = pid
@@ -196,6 +194,13 @@ class Journal:
         if sign := self._open.get(_writer(line)):
             sign.extend(line.message)
         return sign
+
+
+def _remember(names: dict[int, str], pid: int, name: str) -> None:
+    names.pop(pid, None)
+    names[pid] = name
+    if len(names) > MAX_PROCESSES:
+        del names[next(iter(names))]
 
 
 def _writer(line: LogLine) -> tuple[int, int, str]:
