@@ -1,5 +1,6 @@
 """The manual's examples run, and what it names exists."""
 
+import json
 import re
 import subprocess
 
@@ -7,23 +8,14 @@ import pytest
 
 from pytest_mobsmoke.core.settings import OPTIONS, option_name
 from tests.docs import options_page
+from tests.docs.pages import PAGES, README, examples, read
 from tests.support.labs import lab
 from tests.support.needs import ROOT, program
 from tests.support.runs import WELCOME, project, tapping
 
 __all__ = ["lab", "project"]
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
-
-def read(page):
-    return page.read_text(encoding="utf-8")
-
-
-def examples(language, pages=PAGES):
-    pattern = re.compile(rf"^```{language}\n(.*?)^```", re.MULTILINE | re.DOTALL)
-    return [code for page in pages for code in pattern.findall(read(page))]
 
 
 def test_the_options_page_matches_the_help(project):
@@ -50,7 +42,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in read(PAGES[0])] == []
+    assert [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in read(README)] == []
 
 
 def test_the_flows_python_tests_and_hooks_in_the_manual_run(project, lab):
@@ -67,6 +59,15 @@ def test_the_flows_python_tests_and_hooks_in_the_manual_run(project, lab):
     assert outcome.status == 0
     assert len(outcome.results) == len(flows) + 2 + "".join(python).count("def test_")
     assert flows
+    (shown,) = examples("json", [ROOT / "docs/reports.md"])
+    assert keys(json.loads(shown)) <= keys(outcome.report)
+
+
+def keys(value, path=""):
+    if isinstance(value, list):
+        return {key for each in value for key in keys(each, path)}
+    inner = value.items() if isinstance(value, dict) else ()
+    return {path}.union(*(keys(each, f"{path}.{name}") for name, each in inner))
 
 
 def test_the_ini_examples_are_accepted(project):

@@ -8,6 +8,7 @@ import venv
 
 import pytest
 
+from tests.docs.pages import README, examples
 from tests.support.needs import ROOT, program
 
 pytestmark = [pytest.mark.package, pytest.mark.timeout(900)]
@@ -52,3 +53,10 @@ def test_an_installed_copy_runs_the_example(tmp_path, source):
         "    assert not {'adbutils', 'wda', 'filelock', 'psutil', 'PIL'} & set(sys.modules)\n"
     )
     assert "= mobsmoke =" not in run(scripts / "pytest", "-W", "error", cwd=plain)
+
+
+def test_the_readmes_first_command_works_in_a_clone(tmp_path):
+    run(program("git"), "clone", "-q", ROOT, tmp_path, cwd=tmp_path)
+    output = run("bash", "-c", examples("sh", [README])[0], cwd=tmp_path)
+    assert "15 passed" in output
+    assert run("git", "status", "--porcelain", cwd=tmp_path) == ""
