@@ -318,11 +318,15 @@ def test_the_node_is_found_by_any_form_of_its_name_or_by_the_cookie_alone(
         assert rig.status == "ok", name
 
 
-def test_a_bare_name_is_not_taken_for_another_simulators_app(make_rig, short_waits):
+@pytest.mark.parametrize(("suffix", "name"), [("", "shop_ios"), ("ci", "shop_ios_ci")])
+def test_a_name_without_the_device_is_not_taken_for_another_simulators_app(
+    make_rig, short_waits, monkeypatch, suffix, name
+):
+    monkeypatch.setenv("MOB_NODE_SUFFIX", suffix)
     owner = make_rig()
     neighbour = make_rig(Device("AAAAAAAA-0000", "iPad", "ios", "simulator"))
     with owner.test(), neighbour.test():
-        owner.launch(name="shop_ios")
+        owner.launch(name=name)
         neighbour.launch(name=None)
         owner.tap()
         neighbour.tap()

@@ -109,7 +109,10 @@ class Connection:
         size = int.from_bytes(self._stream.read_exactly(width))
         if size > terms.MAX_BYTES:
             raise NodeError(f"its reply is over {terms.MAX_BYTES >> 20} MiB")
-        return self._stream.read_exactly(size)
+        try:
+            return self._stream.read_exactly(size)
+        except TimeoutError:
+            raise NodeError("its reply is cut short") from None
 
 
 def _digest(cookie: str, challenge: int) -> bytes:

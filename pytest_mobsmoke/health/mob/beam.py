@@ -38,7 +38,7 @@ _EXTRA_ROWS = 16  # For receipts that are recorded between our two calls.
 
 class MobProbe(Probe):
     name = "mob"
-    timeout = LAUNCH_WAIT + ANSWER_WAIT + 2
+    timeout = LAUNCH_WAIT + 2 * ANSWER_WAIT + 2
 
     def __init__(
         self, driver: Driver, settings: Settings, project: Project | None, cookie: str
@@ -131,42 +131,52 @@ class MobProbe(Probe):
             raise ProbeUnreachableError("no app was open")
         return [pid for app in apps if (pid := self._driver.apps.pid(app))]
 
+    def _answer_deadline(self, moment: Moment) -> Deadline:
+        return Deadline(min(self._settings.scaled(ANSWER_WAIT), moment.deadline.remaining))
+
     def _try_addresses(self, moment: Moment) -> Reading | None:
-        deadline = Deadline(min(self._settings.scaled(ANSWER_WAIT), moment.deadline.remaining))
         peer = "epmd"
         try:
-            for address in self._finder.addresses(deadline):
+            for address in self._finder.addresses(self._answer_deadline(moment)):
                 peer = f"the node {address.name}"
-                if reading := self._try_address(address, moment, deadline):
+                if reading := self._try_twice(address, moment):
                     return reading
         except TimeoutError:
             raise ProbeUnreachableError(f"{peer} did not answer in time") from None
+        except CookieRefusedError:
+            source = "--mob-beam-cookie" if self._settings.beam_cookie else "~/.mob/dist_cookies"
+            raise ProbeSetupError(
+                f"{peer} refused the cookie from {source}.",
+                hint="Deploy the app again, or put its cookie in MOBSMOKE_BEAM_COOKIE.",
+            ) from None
         except NodeError as error:
             raise ProbeUnreachableError(f"{peer}: {error}") from None
         return None
 
-    def _try_address(self, address: Address, moment: Moment, deadline: Deadline) -> Reading | None:
-        # A node that exits during the handshake seems to refuse the cookie, but only once.
-        for _ in range(2):
-            node = None
-            try:
-                with self._finder.open(address.host, address.port, deadline) as stream:
-                    node = Connection(stream, address.name, self._cookie)
-                    process = _os_pid(node)
-                    if address.shared and process not in map(str, self._app_pids(moment)):
-                        return None
-                    return self._take_reading(node, process)
-            except CookieRefusedError:
-                continue
-            except (ConnectionError, OtherNodeError):
-                if node:
-                    raise NodeError("it went away during the reading") from None
-                return None
-        source = "--mob-beam-cookie" if self._settings.beam_cookie else "~/.mob/dist_cookies"
-        raise ProbeSetupError(
-            f"the node {address.name} refused the cookie from {source}.",
-            hint="Deploy the app again, or put its cookie in MOBSMOKE_BEAM_COOKIE.",
-        )
+    def _try_twice(self, address: Address, moment: Moment) -> Reading | None:
+        """One bad reply must not cost a reading: a relaunch may be about to erase what it holds."""
+        try:
+            return self._try_address(address, moment)
+        except NodeError as error:
+            reading = self._try_address(address, moment)
+            # A node that exits during the handshake seems to refuse the cookie.
+            if reading or isinstance(error, CookieRefusedError):
+                return reading
+            raise
+
+    def _try_address(self, address: Address, moment: Moment) -> Reading | None:
+        node, deadline = None, self._answer_deadline(moment)
+        try:
+            with self._finder.open(address.host, address.port, deadline) as stream:
+                node = Connection(stream, address.name, self._cookie)
+                process = _os_pid(node)
+                if address.shared and process not in map(str, self._app_pids(moment)):
+                    return None
+                return self._take_reading(node, process)
+        except (ConnectionError, OtherNodeError):
+            if node:
+                raise NodeError("it went away during the reading") from None
+            return None
 
     def _take_reading(self, node: Connection, process: str) -> Reading:
         self._answered_at = time.monotonic()

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from pytest_mobsmoke.devices.driver import Driver
 
 _DEVICE = ""  # As a host: the device's own loopback, which needs no forward on this machine.
+_SUFFIX_VARIABLE = "MOB_NODE_SUFFIX"
 
 
 class Address(NamedTuple):
@@ -84,9 +85,7 @@ class NodeFinder:
         registered = self._registered(epmd_host, deadline)
         for pattern in self.names:
             for name in (each for each in registered if fnmatchcase(each, pattern)):
-                unsure = not self._given and pattern == self.names[-1]
-                shared = unsure and self._device.kind == "simulator"
-                yield Address(name, host, registered[name], shared)
+                yield Address(name, host, registered[name], self._may_be_a_neighbours(pattern))
                 if self._given_host and host != epmd_host:
                     yield Address(name, epmd_host, registered[name])
 
@@ -104,6 +103,11 @@ class NodeFinder:
             self._keeper.close()
             self._keeper = None
 
+    def _may_be_a_neighbours(self, name: str) -> bool:
+        if self._device.kind != "simulator" or name == self._given:
+            return False
+        return name == self.names[-1] or bool(os.environ.get(_SUFFIX_VARIABLE))
+
     def _epmd_host(self) -> str:
         if self._is_elsewhere:
             return self._given_host
@@ -118,7 +122,7 @@ class NodeFinder:
             return {}
 
     def _suffix(self) -> str:
-        if override := os.environ.get("MOB_NODE_SUFFIX"):
+        if override := os.environ.get(_SUFFIX_VARIABLE):
             return override
         identity = self._device.id
         if self._device.platform == "ios":
