@@ -1,14 +1,18 @@
 """A lab extension that gives each process of the shop app a real BEAM, as a Mob app has.
 
 Use `extend=tests.mob.lab_beam` in the spec; `beam.version` and `beam.delay` (seconds until the
-node appears) are optional.
+node appears) are optional. With `beam.epmd=own`, the lab picks ERL_EPMD_PORT, as part of its env.
 """
 
+import asyncio
+import itertools
 import os
 import re
-from contextlib import suppress
+import socket
+from contextlib import closing, suppress
+from functools import partial
 
-from pytest_mobsmoke.virtual.wire.link import Link, splice
+from pytest_mobsmoke.virtual.wire.link import Link
 from tests.mob.beam import APP, Beam, compiled_stand_in
 
 EFFECTS = {
@@ -20,6 +24,12 @@ EFFECTS = {
 
 def extend(lab):
     compiled_stand_in()
+    if lab.spec.options.get("beam.epmd") == "own":
+        # Bound but not listening: an epmd can share the port, and nobody is given it by chance.
+        spare = lab.cleanup.enter_context(socket.socket())
+        spare.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        spare.bind(("", 0))
+        lab.env["ERL_EPMD_PORT"] = os.environ["ERL_EPMD_PORT"] = str(spare.getsockname()[1])
     for device in lab.devices.values():
         lab.cleanup.callback(MobApp(device, lab.spec.options).stop)
 
@@ -56,12 +66,26 @@ class MobApp:
         else:
             return  # With no way to epmd, a Mob app gives up until its next launch.
         if port := self.beam.listen(name):
+            device.ports[port] = partial(self.relay, port)
 
-            async def relay(link):
-                with suppress(OSError):
-                    await splice(link, await Link.dial(port))
+    async def relay(self, port, client):
+        """Each message to the node is a request of the kind `beam`, which faults can strike."""
 
-            device.ports[port] = relay
+        async def ask():
+            with suppress(OSError), closing(node):
+                for number in itertools.count(1):
+                    if not (message := await client.reader.read(65536)):
+                        return
+                    await self.device.traffic.receive(client, "beam", f"message {number}")
+                    node.write(message)
+
+        async def answer():
+            with suppress(OSError), closing(client):
+                while message := await node.reader.read(65536):
+                    await client.reply(message)
+
+        with suppress(OSError), closing(await Link.dial(port)) as node:
+            await asyncio.gather(ask(), answer())
 
     def stop(self):
         if self.beam:

@@ -1,8 +1,6 @@
-import shutil
-
 import pytest
 
-pytest.register_assert_rewrite("tests.soak.ordeal")
+pytest.register_assert_rewrite("tests.soak.ordeal", "tests.soak.promises")
 
 from tests.soak.ordeal import Ordeal  # noqa: E402
 from tests.support.labs import lab  # noqa: E402, F401
@@ -13,14 +11,11 @@ from tests.support.runs import project  # noqa: E402, F401
 def endure(lab, project, record_property):  # noqa: F811
     """Runs a plan and checks every promise. `--junitxml` records how each run went."""
 
-    def run(plan):
-        # The lab is shared, and its devices are new.
-        for name in ("MOBSMOKE_STATE_DIR", "AGENT_DEVICE_CLAIMS_DIR"):
-            shutil.rmtree(lab.env[name], ignore_errors=True)
-        ordeal = Ordeal(lab, project, plan)
+    def run(plan, kind=Ordeal, **parts):
+        ordeal = kind(lab, project, plan, **parts)
         ordeal.run()
         record_property("platform", plan.platform)
-        record_property("mishap", plan.mishap if ordeal.struck else "none")
+        record_property("mishap", "+".join(each.name for each, _ in ordeal.struck) or "none")
         record_property("planted", bool(ordeal.reached))
         record_property("green", ordeal.outcome.status == 0)
         return ordeal

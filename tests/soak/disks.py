@@ -30,6 +30,11 @@ def fill(folder, *, inodes):
                 (folder / f"filler-{number}").touch()
 
 
+def make_room(folder):
+    for filler in folder.glob("filler*"):
+        filler.unlink()
+
+
 @contextmanager
 def _until_full():
     try:

@@ -1,12 +1,15 @@
-"""What a seed stands for: a platform, a planted fault or none, and one mishap at one step."""
+"""What a seed stands for: a platform, a planted fault or none, and mishaps at given steps."""
 
 import random
 import signal
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import pytest
 
 # Each button, with the findings that may explain it.
-PLANTS = {
+SHOP_PLANTS = {
     "Crash": {"crash"},
     "Crash later": {"crash"},
     "Crash and restart": {"crash"},
@@ -16,43 +19,117 @@ PLANTS = {
     "Lose store": {"counter"},
     "Script error": {"script_error"},
 }
+MOB_PLANTS = {"Lose store": {"counter"}, "Refresh": {"counter"}, "Pay": {"handler_error"}}
+PLANTS = SHOP_PLANTS | MOB_PLANTS
+PAGES = {"Script error": "more-faults", "Refresh": "orders", "Pay": "details"}
 STEPS = {"android": 39, "ios": 48}  # About as many as a run takes.
 STEPS_OF_RELAUNCH = 8
+STEPS_OF_PEER = 90
 STALL_SECONDS = 16  # Longer than the deadline of most requests.
+
+
+class Mishap(NamedTuple):
+    name: str
+    details: dict
+    step: int  # Counted among the requests that match.
+    match: str = ""
+    after: str = ""  # Steps count only once a tap has hit this label.
 
 
 @dataclass(frozen=True)
 class Plan:
-    mishap: str
-    details: dict
-    step: int | str
+    mishaps: list[Mishap]
     platform: str = "android"
     button: str = "Harmless"
     parallel: bool = False
     api: int = 35
     relaunches: bool = False  # After the button, which would wipe out what it did.
+    in_python: str = ""  # Which of the tests `a` and `b` are functions, not flows.
 
     @property
     def devices(self):
-        """The mishap strikes the first."""
+        """Mishaps strike the first."""
         return [f"virtual-{self.platform}-{n}" for n in ((1, 2) if self.parallel else (1,))]
 
 
-def plan_for(seed):
-    chance = random.Random(seed)
+def seeds(count, *, quick):
+    """All but the first few are left to `-m soak`."""
+    each = [pytest.param(n, marks=[pytest.mark.soak] * (n >= quick)) for n in range(count)]
+    return pytest.mark.parametrize("seed", each)
+
+
+def one_mishap(seed):
+    return _plan(random.Random(seed))
+
+
+def two_mishaps(seed):
+    """The second strikes while the run is still getting over the first."""
+    chance = random.Random(f"two {seed}")
+    plan = _plan(chance)
+    (first,) = plan.mishaps
+    name, details = _mishap_other_than({"full_disk"} & {first.name}, chance, plan.platform)
+    return replace(plan, mishaps=[first, Mishap(name, details, first.step + chance.randint(1, 4))])
+
+
+def with_python_tests(seed):
+    chance = random.Random(f"python {seed}")
+    return replace(_plan(chance), in_python=chance.choice(["b", "b", "ab"]))
+
+
+def with_a_beam(seed):
+    """On Android, where the lab carries the requests to the BEAM, half of the mishaps hit one."""
+    chance = random.Random(f"beam {seed}")
+    plan = _plan(chance, ["Crash later", *MOB_PLANTS])
+    (mishap,) = plan.mishaps
+    if plan.platform == "ios":
+        return replace(
+            plan, parallel=False
+        )  # The lab's ids start alike, so node names would clash.
+    if chance.random() < 0.5:
+        mishap = mishap._replace(step=chance.randint(1, 12), match="^beam")
+    return replace(plan, mishaps=[mishap])
+
+
+def on_two_hosts(seed):
+    chance = random.Random(f"hosts {seed}")
+    plan = _plan(chance)
+    (mishap,) = plan.mishaps
+    if chance.random() < 0.25:
+        mishap = Mishap("cut_ssh", {}, mishap.step)
+    return replace(plan, mishaps=[mishap], parallel=True)
+
+
+def with_agent_device(seed):
+    """The lab cannot restart the real adb server that this needs, nor spoil its replies."""
+    chance = random.Random(f"agent-device {seed}")
+    name, details = _mishap_other_than({"restart_adb", "adb_fault"}, chance, "android")
+    button = _button(chance, list(SHOP_PLANTS))
+    return Plan([Mishap(name, details, chance.randint(1, STEPS_OF_PEER))], button=button)
+
+
+def _plan(chance, buttons=tuple(SHOP_PLANTS)):
     platform = chance.choice(["android", "android", "ios"])
-    mishap, details = _mishap(chance, platform)
+    name, details = _mishap(chance, platform)
     relaunches = chance.random() < 0.3
+    step = chance.randint(1, STEPS[platform] + STEPS_OF_RELAUNCH * relaunches)
     return Plan(
-        mishap,
-        details,
-        chance.randint(1, STEPS[platform] + STEPS_OF_RELAUNCH * relaunches),
+        [Mishap(name, details, step)],
         platform,
-        chance.choice(list(PLANTS)) if chance.random() < 0.5 else "Harmless",
-        parallel=chance.random() < (0.3 if mishap == "signal" else 0.05),
+        _button(chance, buttons),
+        parallel=chance.random() < (0.3 if name == "signal" else 0.05),
         api=chance.choice([29, 35, 35]),
         relaunches=relaunches,
     )
+
+
+def _button(chance, buttons):
+    return chance.choice(buttons) if chance.random() < 0.5 else "Harmless"
+
+
+def _mishap_other_than(names, chance, platform):
+    while (drawn := _mishap(chance, platform))[0] in names:
+        pass
+    return drawn
 
 
 def _mishap(chance, platform):

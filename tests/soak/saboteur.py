@@ -1,7 +1,6 @@
-"""A lab extension that lets a mishap strike at the nth step of a run.
+"""A lab extension that lets each mishap strike at its step of a run.
 
-A step is a request that differs from the one before it, so that polling counts once. In place of
-a number, it may be named by a regular expression.
+A step is a request that differs from the one before it, so that polling counts once.
 """
 
 import asyncio
@@ -23,17 +22,22 @@ _ambushes = {}
 
 
 class Ambush:
-    def __init__(self, step, mishap, details):
-        self.steps_left, self.pattern = (1, step) if isinstance(step, str) else (step, "")
-        self.mishap, self.details = mishap, details
-        self.previous = self.struck = None
+    def __init__(self, mishaps):
+        self.mishaps = mishaps
+        self.struck = [None] * len(mishaps)
         self.pid = asyncio.get_running_loop().create_future()
+        self._previous = None
 
-    def is_due(self, request):
-        if re.search(self.pattern, request):
-            self.steps_left -= request != self.previous
-        self.previous = request
-        return self.struck is None and self.steps_left <= 0
+    def due_at(self, request, tapped):
+        is_step, self._previous = request != self._previous, request
+        due = []
+        for index, mishap in enumerate(self.mishaps):
+            if is_step and mishap["after"] in tapped and re.search(mishap["match"], request):
+                mishap["step"] -= 1
+                if mishap["step"] == 0:
+                    self.struck[index] = request
+                    due.append(mishap)
+        return due
 
 
 def extend(lab):
@@ -43,8 +47,8 @@ def extend(lab):
 
 
 @action()
-def ambush(device, step, mishap, details):
-    _ambushes[device.id] = Ambush(step, mishap, details)
+def ambush(device, mishaps):
+    _ambushes[device.id] = Ambush(mishaps)
 
 
 @action()
@@ -55,7 +59,7 @@ def name_run(device, pid):
 
 @action()
 def call_off(device):
-    """The request at which the mishap struck, or None if the run had fewer steps."""
+    """For each mishap, the request at which it struck, or None if the run had fewer steps."""
     return _ambushes.pop(device.id).struck
 
 
@@ -66,28 +70,33 @@ def api_level(device, api):
 
 async def _receive(lab, device, receive, link, kind, text):
     planned = _ambushes.get(device.id)
-    if planned and planned.is_due(f"{kind} {text}"):
-        planned.struck = f"{kind} {text}"
-        await _strike(lab, device, planned)
+    tapped = {"", *(each.get("hit") for each in device.phone.inputs)}
+    for mishap in planned.due_at(f"{kind} {text}", tapped) if planned else ():
+        # An earlier mishap may have ended the run, with this request on its way.
+        with suppress(ProcessLookupError, psutil.NoSuchProcess):
+            await _strike(lab, device, planned.pid, mishap["name"], mishap["details"])
         if link.closed:
             raise ConnectionAbortedError
     await receive(link, kind, text)
 
 
-async def _strike(lab, device, planned):
-    mishap, details = planned.mishap, planned.details
-    if mishap in MISHAPS:
-        await control.run_action(lab, device.id, "fault", {"how": mishap, **details})
-    elif mishap == "signal":
-        (os.killpg if details["group"] else os.kill)(await planned.pid, details["number"])
+async def _strike(lab, device, pid, name, details):
+    if name in MISHAPS:
+        await control.run_action(lab, device.id, "fault", {"how": name, **details})
+    elif name == "signal":
+        (os.killpg if details["group"] else os.kill)(await pid, details["number"])
         # The request is held up behind the run's tidying, but not until the next run is under way.
         await asyncio.sleep(0 if details["number"] == signal.SIGKILL else details["hold"])
-    elif mishap == "full_disk" and details.get("mount"):
+    elif name == "cut_ssh":
+        for child in psutil.Process(await pid).children():
+            if child.name() == "ssh":
+                child.kill()
+    elif name == "full_disk" and details.get("mount"):
         fill(Path(details["mount"]), inodes=details["inodes"])
-    elif mishap == "full_disk":
-        run = psutil.Process(await planned.pid)
+    elif name == "full_disk":
+        run = psutil.Process(await pid)
         for process in (run, *run.children(recursive=True)):
             with suppress(psutil.NoSuchProcess):
                 process.rlimit(psutil.RLIMIT_FSIZE, (details["bytes"],) * 2)
     else:
-        await control.run_action(lab, device.id, mishap, details)
+        await control.run_action(lab, device.id, name, details)
