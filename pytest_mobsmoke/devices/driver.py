@@ -54,6 +54,9 @@ class Apps(Protocol):
 
     def installed(self) -> list[str]: ...
 
+    def is_third_party(self, app: str) -> bool:
+        """False for the home screen, and for apps that came with the device."""
+
     def install(self, path: Path) -> None: ...
 
     def uninstall(self, app: str) -> None: ...

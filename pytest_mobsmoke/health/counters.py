@@ -6,7 +6,7 @@ import json
 import math
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,7 @@ from pytest_mobsmoke.core.records import Finding
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.core.text import one_line
 from pytest_mobsmoke.health.probe import Moment, Probe, ProbeUnreachableError, Reading, Span
+from pytest_mobsmoke.session.launching import STOCK_SETTINGS_APPS
 
 if TYPE_CHECKING:
     from pytest_mobsmoke.devices.driver import Driver
@@ -66,11 +67,7 @@ class CountersProbe(Probe):
         self._names: list[str] | None = None  # Of the latest document's numbers.
 
     def read(self, moment: Moment) -> Reading:
-        if not moment.apps:
-            raise ProbeUnreachableError("no app was open")
-        # Among several apps, the server is taken to belong to the one that was opened first.
-        if self._app not in moment.apps:
-            self._app = moment.apps[0]
+        self._app = self._server_among(moment.apps)
         # The pid comes first, so that an old process's counts never meet a new one's zero.
         failures = 0
         while self._is_running(self._app):
@@ -103,6 +100,17 @@ class CountersProbe(Probe):
                 f" in {self._settings.counters}.",
                 hint=f"Its numbers are: {_listed(self._names) or 'none'}.",
             )
+
+    def _server_among(self, apps: Sequence[str]) -> str:
+        """The app that served them before, unless the test has opened a likelier one."""
+        is_third_party = self._driver.apps.is_third_party
+        likely = list(filter(is_third_party, apps))
+        if self._app and (self._app in likely or (is_third_party(self._app) and not likely)):
+            return self._app
+        for app in (*likely, *apps):
+            if app not in STOCK_SETTINGS_APPS:
+                return app
+        raise ProbeUnreachableError("no app was open that could serve them")
 
     def _is_running(self, app: str) -> bool:
         pid = self._driver.apps.pid(app)

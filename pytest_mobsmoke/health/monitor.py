@@ -34,12 +34,14 @@ class Monitor(Watcher):
         settings: Settings,
         only_app: str | None,
         stop_app: Callable[[str], None] = lambda app: None,
+        is_third_party: Callable[[str], bool] = lambda app: False,
     ) -> None:
         self.cases = Casebook()
         self._gaps = Gaps(self.cases)
         self._tracks = [Track(probe, settings.scaled(probe.timeout)) for probe in probes]
         self._crash_tracks = [track for track in self._tracks if track.probe.need == "crash"]
         self._only_app, self._only_app_seen, self._stop_app = only_app, False, stop_app
+        self._is_third_party = is_third_party
         self._covered: list[str] = []  # The test's apps at the latest full reading.
         self._pids: dict[str, int] | None = None  # From that reading; None if it was missed.
         self._span = Span(between_tests=True)
@@ -109,9 +111,15 @@ class Monitor(Watcher):
                 message = f"{app} is not watched, since --mob-app is {self._only_app}"
                 self.chart.add(Finding("note", "not_watched", message))
             return
+        if self._used and app not in self._apps:
+            self._fresh = False  # It may have been running all along.
         self._apps[:] = [*(other for other in self._apps if other != app), app]
         if not self._used and (self._span.between_tests or app not in self._covered):
             self._read_baseline()
+
+    def notice(self, app: str) -> None:
+        if not self._only_app and app not in self._apps and self._is_third_party(app):
+            self.watch(app)
 
     def before_launch(self, app: str) -> None:
         self.watch(app)
@@ -149,12 +157,15 @@ class Monitor(Watcher):
         """Another engine will stop the app at this line, with no chance for a reading first."""
         self._span = replace(self._span, stops_expected=True)
         for track in self._tracks:
-            if track.probe.need != "crash":
-                self._gaps.miss(track.probe.name, f"line {line} stops {app} before it can be read")
+            self._gaps.miss(track.probe.name, f"line {line} stops {app} before it can be read")
+
+    def before_background(self) -> None:
+        if self._has_acted() and not self._span.left_app:
+            self.checkpoint()
 
     def before_leave(self) -> None:
         if self._has_acted() and not self._span.left_app:
-            # No process is ending, so the next reading still sees whatever comes late.
+            # The app mostly stays in front, so the next reading still sees whatever comes late.
             self._acted_at = 0.0
             self.checkpoint()
 

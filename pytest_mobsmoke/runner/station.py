@@ -82,7 +82,9 @@ class Station:
         if settings.counter_rules and not settings.counters:
             self.notes.append("mob_counter_rules was not checked, since mob_counters is not set")
         app = settings.app_for(self.device.platform)
-        return Monitor(probes, settings, app and self.driver.apps.resolve(app), self._stop_app)
+        apps = self.driver.apps
+        only_app = app and apps.resolve(app)
+        return Monitor(probes, settings, only_app, self._stop_app, apps.is_third_party)
 
     def new_session(self, **options: Any) -> Session:
         toolkit = self.toolkit

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _METRO_PORT = 8081
 _KILL_SECONDS = 0.3  # The system ends an app a moment after the request has returned.
-_STOCK_SETTINGS_APPS = ("com.android.settings", "com.apple.Preferences")
+STOCK_SETTINGS_APPS = ("com.android.settings", "com.apple.Preferences")
 
 
 def configured_app(session: Session) -> str | None:
@@ -36,6 +36,11 @@ def required_app(session: Session, name: str = "") -> str:
 
 
 def launch(session: Session, app: str, url: str = "", arguments: Sequence[str] = ()) -> None:
+    if session.app != app:
+        session.watcher.before_background()
+    if reset := session.pending_reset:
+        session.pending_reset = None
+        reset(app)
     if _is_under_test(session, app):
         _grant_permissions(session, app)
         configured = for_platform(session.settings.launch_args, session.driver.device.platform)
@@ -48,6 +53,7 @@ def launch(session: Session, app: str, url: str = "", arguments: Sequence[str] =
 
 def open_url(session: Session, url: str) -> None:
     """Let the system choose the app, and watch the one that it chose."""
+    session.watcher.before_leave()
     if active := current_app(session):
         if _is_under_test(session, active):
             _grant_permissions(session, active)
@@ -65,6 +71,13 @@ def stop(session: Session, app: str) -> None:
     session.watcher.before_stop(app)
     session.observer.reset()
     session.driver.apps.stop(app)
+
+
+def clear_data(session: Session, app: str) -> None:
+    session.watcher.before_stop(app)
+    session.observer.reset()
+    session.driver.apps.clear_data(app)
+    forget_permissions(session, app)
 
 
 @contextmanager
@@ -117,7 +130,7 @@ def address_of(url: str) -> tuple[str | None, int | None]:
 
 def _is_under_test(session: Session, app: str) -> bool:
     configured = configured_app(session)
-    return app == configured if configured else app not in _STOCK_SETTINGS_APPS
+    return app == configured if configured else app not in STOCK_SETTINGS_APPS
 
 
 def _grant_permissions(session: Session, app: str) -> None:

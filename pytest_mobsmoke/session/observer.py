@@ -169,6 +169,8 @@ class Observer:
             if not self.last.blank:
                 wait.reads += 1
                 self.timeline.add(capture := Capture(self.last, started, time.monotonic()))
+                if self.last.app:
+                    self._session.watcher.notice(self.last.app)
                 return capture
             self.timeline.captures.clear()
             blank = blank or Deadline(self._session.settings.scaled(_PATIENCE))

@@ -59,6 +59,8 @@ class Session:
     launch_hints: dict[str, Any] = field(default_factory=dict)  # From `runtime set`.
     # By app: the permissions that were granted or denied here, which a launch leaves as they are.
     permissions_set: dict[str, set[str]] = field(default_factory=dict)
+    # `--mob-reset`, for a test that does not say which app it is about until it opens one.
+    pending_reset: Callable[[str], None] | None = None
     # Run, last first, when the attempt ends: stopping a video, say.
     cleanups: list[Callable[[], None]] = field(default_factory=list)
 

@@ -19,14 +19,23 @@ class Watcher:
     def watch(self, app: str) -> None:
         """The test is using this app."""
 
+    def notice(self, app: str) -> None:
+        """A capture shows this app in front, however it got there."""
+
     def before_launch(self, app: str) -> None:
         """Also watches it."""
 
     def before_stop(self, app: str) -> None:
         """A step is about to end the app's process. Raises `AppFailedError` if it has failed."""
 
+    def before_background(self) -> None:
+        """The app is about to go behind another, where a freeze is not seen and an exit is excused.
+
+        Raises `AppFailedError`.
+        """
+
     def before_leave(self) -> None:
-        """`back` or `home` is next, which excuses an exit. Raises `AppFailedError`."""
+        """The next input may leave the app, which excuses an exit. Raises `AppFailedError`."""
 
     def after_input(self, kind: InputKind, step: Step | None) -> None:
         """Input was sent, or may have been."""

@@ -59,7 +59,7 @@ def running(pid, kind="simulator"):
     return SimpleNamespace(
         device=Device("CD-34", "iPhone", "ios", kind),
         session=SimpleNamespace(agent=Agent("http://127.0.0.1:1")),
-        apps=SimpleNamespace(pid=lambda app: pid),
+        apps=SimpleNamespace(pid=lambda app: pid, is_third_party=lambda app: True),
         system=SimpleNamespace(
             connect=lambda port, timeout: socket.create_connection(("127.0.0.1", port), timeout)
         ),

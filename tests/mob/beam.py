@@ -87,7 +87,9 @@ class HostDriver:
         self.device = device
         self.running = None  # The app's pid.
         self.exposed = []
-        self.apps = SimpleNamespace(pid=lambda app: self.running if app == APP else None)
+        self.apps = SimpleNamespace(
+            pid=lambda app: self.running if app == APP else None, is_third_party=bool
+        )
         self.system = SimpleNamespace(connect=self.connect, expose_host_port=self.exposed.append)
 
     def connect(self, port, timeout):

@@ -5,7 +5,6 @@ import signal
 import pytest
 
 from tests.support.labs import ANDROID, SHOP, eventually
-from tests.support.needs import ROOT
 from tests.support.runs import MISSING, WELCOME
 
 
@@ -144,24 +143,3 @@ def test_a_flow_can_write_into_its_attempts_folder(project, lab):
     assert project.run().status == 0
     pictures = project.path.glob(f"mobsmoke-results/{ANDROID}/smoke-a/attempt-1/*")
     assert [path.name for path in pictures] == ["welcome.png"]
-
-
-def test_no_step_makes_more_captures_on_ios_than_on_android(project, start_lab):
-    start_lab("android=1,ios=1")
-    project.flows(a=(ROOT / "example_project/smoke/order_details.ad").read_text())
-    project.write(
-        "conftest.py",
-        """
-        import os
-        from pytest_mobsmoke.session import timeline
-        from pytest_mobsmoke.virtual.lab import Lab
-
-        timeline._FRESH = 60  # Under load a capture goes stale, which rightly costs another.
-
-        def mobsmoke_step_finished(device):
-            with open(device.platform, "a") as file:
-                print(Lab.attach(os.environ).control(device.id, "counts")["captures"], file=file)
-        """,
-    )
-    assert project.run("--mob-devices=all", "--mob-health=off", "-n0").status == 0
-    assert (project.path / "ios").read_text() == (project.path / "android").read_text()

@@ -21,6 +21,7 @@ INSTALL_SECONDS = 300.0
 STAGED_APK = "/data/local/tmp/mobsmoke.apk"
 _MAIN = "-a android.intent.action.MAIN"
 _LAUNCHER = f"{_MAIN} -c android.intent.category.LAUNCHER"
+_HOME = f"cmd package resolve-activity --brief {_MAIN} -c android.intent.category.HOME"
 _VIEW = "-a android.intent.action.VIEW"
 _CLOSE_DIALOGS = "android.intent.action.CLOSE_SYSTEM_DIALOGS"
 _AS_FROM_HOME_SCREEN = "-f 0x10200000"  # NEW_TASK and RESET_TASK_IF_NEEDED.
@@ -47,6 +48,7 @@ class AndroidApps:
         self._link = link
         self._tunnels = tunnels
         self._launchers: dict[str, str] = {}
+        self._third_party: dict[str, bool] = {}
         self.crashed_natively: set[str] = set()  # And not stopped since.
 
     def resolve(self, name: str) -> str:
@@ -106,8 +108,7 @@ class AndroidApps:
             left = self._link.read(pidof, deadline).text
 
     def foreground(self) -> str | None:
-        home = f"cmd package resolve-activity --brief {_MAIN} -c android.intent.category.HOME"
-        found = self._link.read_many({"resumed": activities.RESUMED, "home": home})
+        found = self._link.read_many({"resumed": activities.RESUMED, "home": _HOME})
         app = activities.resumed_package(found["resumed"])
         # No activity is resumed while one hands over to the next, but a window keeps the focus.
         app = app or activities.focused_package(self._link.read(activities.FOCUSED).text)
@@ -123,6 +124,13 @@ class AndroidApps:
         if result.status:
             raise DriverError(f"could not list the apps: {gist(result.text)}")
         return sorted(re.findall(r"^package:(\S+)", result.text, re.MULTILINE))
+
+    def is_third_party(self, app: str) -> bool:
+        if app not in self._third_party:
+            found = self._link.read_many({"added": "pm list packages -3", "home": _HOME})
+            is_added = f"package:{app}" in found["added"].split()
+            self._third_party[app] = is_added and app not in activities.packages(found["home"])
+        return self._third_party[app]
 
     def install(self, path: Path) -> None:
         if path.suffix.lower() != ".apk" or not path.is_file():

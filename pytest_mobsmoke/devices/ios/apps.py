@@ -159,6 +159,9 @@ class IosApps:
     def installed(self) -> list[str]:
         return sorted(self._display_names("listing apps"))
 
+    def is_third_party(self, app: str) -> bool:
+        return not app.startswith("com.apple.")
+
     def install(self, path: Path) -> None:
         self._resolved = dict(_STOCK_APPS)
         for app in self._processes.known_apps():

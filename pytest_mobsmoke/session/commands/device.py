@@ -81,11 +81,7 @@ def _coordinates(step: Step) -> list[str]:
 
 def _clear_data(session: Session, name: str) -> None:
     # agent-device also reads `settings clear-app-state clear` as the open app.
-    app = launching.required_app(session, "" if name == "clear" else name)
-    session.watcher.before_stop(app)
-    session.observer.reset()
-    session.driver.apps.clear_data(app)
-    launching.forget_permissions(session, app)
+    launching.clear_data(session, launching.required_app(session, "" if name == "clear" else name))
 
 
 def _permission(step: Step, action: str) -> Action:

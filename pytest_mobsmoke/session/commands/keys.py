@@ -26,6 +26,8 @@ _KEYBOARD_SECONDS = 2.0
 def _press(key: str, kind: InputKind) -> Action:
     def act(session: Session) -> None:
         screen = session.observer.settle()
+        if key in ("home", "app-switcher"):
+            session.watcher.before_background()
         with session.sending(kind):
             session.driver.press_key(key, screen)
 
@@ -42,6 +44,9 @@ def hardware_button(step: Step) -> Action:
     name = choice(word_at(step, 0), _HARDWARE_BUTTONS, step.verb)
 
     def act(session: Session) -> None:
+        if name in ("power", "sleep"):
+            session.watcher.before_background()
+            session.cleanups.append(session.driver.wake)
         # These do not depend on the layout, and there is none to read while the screen is off.
         with session.sending("move"):
             session.driver.press_key(name)

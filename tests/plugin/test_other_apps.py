@@ -1,0 +1,70 @@
+"""Tests that move between apps, or that leave the device in another state."""
+
+import pytest
+
+from tests.support.labs import SHOP
+from tests.support.runs import WELCOME, tapping
+
+LAB_SPEC = "android=1,ios=1"
+SETTINGS = "open settings --relaunch\n"
+pytestmark = pytest.mark.parametrize("platform", ["android", "ios"])
+
+
+def test_an_app_that_a_tap_brought_to_the_front_is_watched(project, lab, platform):
+    (device,) = (each["id"] for each in lab.devices if each["platform"] == platform)
+    lab.control(device, "launch", url="shop://faults")
+    project.flows(icon=SETTINGS + "home\nclick label=Shop\nclick 'label=\"Crash later\"'\n")
+    assert project.run(f"--mob-platform={platform}").failures("icon") == ["crash"]
+
+
+def test_opening_another_app_hides_nothing(project, lab, platform):
+    project.flows(
+        exit=tapping("Exit") + "open settings\n",
+        freeze=tapping("Freeze") + "open settings\n",
+        sound=tapping("Harmless") + "open settings\n",
+    )
+    outcome = project.run(f"--mob-platform={platform}", "--mob-timeout-scale=0.5")
+    assert [outcome.failures(name) for name in ("exit", "freeze", "sound")] == [
+        ["died"],
+        ["anr"],
+        [],
+    ]
+
+
+def test_counters_stay_with_their_app_when_a_flow_starts_in_another(project, lab, platform):
+    project.ini(mob_counters="8765/health", mob_counter_rules="stores.*.lost")
+    project.flows(
+        a_loses=SETTINGS + tapping("Lose store"),
+        b_elsewhere=SETTINGS,
+        c_returns=SETTINGS + f"open {SHOP}\n",
+    )
+    outcome = project.run(f"--mob-platform={platform}")
+    assert outcome.failures("a_loses") == ["counter"]
+    assert "1 failed, 2 passed" in outcome.output
+
+
+def test_a_flow_that_turns_the_screen_off_does_not_fail_the_next(project, lab, platform):
+    project.flows(a=WELCOME + "hardware-button power\n", b=tapping("Harmless"))
+    assert project.run(f"--mob-platform={platform}").status == 0
+
+
+def test_a_python_test_is_reset_at_its_first_open(project, lab, platform):
+    project.write(
+        "test_reset.py",
+        f"""
+        import pytest
+
+        @pytest.mark.parametrize("turn", [1, 2])
+        def test_signs_in(mob_session, turn):
+            mob_session.open("{SHOP}")
+            assert mob_session.wait(text="Welcome", timeout_ms=3000)
+            mob_session.fill("id=email", "ada@example.com")
+            mob_session.tap(label="Sign in")
+
+        def test_names_no_app(mob_session):
+            mob_session.wait(text="Orders")
+        """,
+    )
+    outcome = project.run(f"--mob-platform={platform}", "--mob-reset=relaunch")
+    assert "1 failed, 2 passed" in outcome.output
+    assert "which app to reset" in outcome.result("test_names_no_app")["message"]
