@@ -149,28 +149,31 @@ class MobSession:
     def swipe(self, x1: float, y1: float, x2: float, y2: float, **flags: Any) -> None:
         self.step("swipe", x1, y1, x2, y2, **flags)
 
+    # Each wait and check raises when it fails, and returns True so that `assert` may precede it.
+
     def wait(
         self, what: str | float | None = None, *, timeout_ms: int = 10_000, **terms: Term
-    ) -> None:
+    ) -> bool:
         """Wait for a selector, for text anywhere on screen (`text=` alone), or for a time."""
         if isinstance(what, int | float):
             self.step("wait", what)
-        elif what is None and terms.keys() == {"text"}:
+        elif what is None and terms.keys() == {"text"} and terms["text"] is not None:
             self.step("wait", "text", terms["text"], timeout_ms)
         elif what and not terms and is_number(what):  # As a step's first word it would be a time.
             self.step("wait", "text", what, timeout_ms)
         else:
             self.step("wait", _selector(what, terms), timeout_ms)
+        return True
 
     def wait_absent(
         self, selector: str | None = None, *, timeout_ms: int = 10_000, **terms: Term
-    ) -> None:
+    ) -> bool:
         self.step("wait", "absent", _selector(selector, terms), timeout_ms)
+        return True
 
-    def wait_stable(self, quiet_ms: int = 500, *, timeout_ms: int = 10_000) -> None:
+    def wait_stable(self, quiet_ms: int = 500, *, timeout_ms: int = 10_000) -> bool:
         self.step("wait", "stable", quiet_ms, timeout_ms)
-
-    # Each check raises when it does not hold, and returns True so that `assert` may precede it.
+        return True
 
     def is_visible(self, selector: str | None = None, **terms: Term) -> bool:
         return self._check("visible", selector, terms)
@@ -221,4 +224,6 @@ def _target(target: Target, terms: Mapping[str, Term]) -> tuple[Word, ...]:
 
 
 def _selector(text: str | None, terms: Mapping[str, Term]) -> str:
+    if "timeout" in terms:
+        raise InvalidArgsError("`timeout` is no selector key", hint="Waits take `timeout_ms`.")
     return text if isinstance(text, str) and not terms else str(selector_from(text, **terms))

@@ -187,6 +187,8 @@ def selector_from(selector: str | Selector | None = None, /, **terms: str | bool
         selector = parse_selector(selector)
     if selector and not terms:
         return selector
+    if unset := [key for key, value in terms.items() if value is None]:
+        raise InvalidArgsError(f"the selector's `{unset[0]}` is None")
     extra = [
         Term(key, value if isinstance(value, bool) else str(value)) for key, value in terms.items()
     ]
