@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,6 +23,7 @@ from pytest_mobsmoke.replay.flow import Flow
 from pytest_mobsmoke.runner.peer_program import read_text, run_flow
 from pytest_mobsmoke.runner.peer_results import timed_steps, verdict
 from pytest_mobsmoke.runner.station import Station
+from pytest_mobsmoke.script.files import read_script
 from pytest_mobsmoke.script.step import Step
 from pytest_mobsmoke.session import launching
 from pytest_mobsmoke.session.session import Session
@@ -49,13 +51,16 @@ def play_with_peer(
     for name in _NATIVE_SETTINGS:
         if getattr(settings, name):
             session.notes.append(f"mob_{name} does not apply to a flow that agent-device replays")
+    own_steps = _closing_stop(steps)
+    steps = steps[: len(steps) - len(own_steps)]
     if station.monitor:
         _announce(session, station.monitor, steps)
     with TemporaryDirectory(prefix="mobsmoke-", ignore_cleanup_errors=True) as name:
         scratch, passed = Path(name), False
+        handed = _without(flow, own_steps, scratch)
         with _handed_over(station):
             try:
-                error = verdict(run_flow(flow, station.device, settings, variables, scratch))
+                error = verdict(run_flow(handed, station.device, settings, variables, scratch))
                 passed = error is None
             finally:
                 _record_steps(session, steps, scratch)
@@ -74,6 +79,26 @@ def play_with_peer(
         stopped_at = next((step.line for step in session.steps[-1:] if not step.ok), None)
         error.path, error.line = flow.shown_path, error.line or stopped_at
         raise error
+    for step in own_steps:
+        session.run(step)
+
+
+def _closing_stop(steps: Sequence[Step]) -> Sequence[Step]:
+    """A last `close APP` is ours to run, so that health is read while the app is still there."""
+    names_its_file = any("AD_FILENAME" in step.text for step in steps)
+    if len(steps) > 1 and steps[-1].verb == "close" and steps[-1].args and not names_its_file:
+        return steps[-1:]
+    return ()
+
+
+def _without(flow: Flow, steps: Sequence[Step], scratch: Path) -> Flow:
+    if not steps:
+        return flow
+    left_out = {step.line for step in steps}
+    lines = enumerate(read_script(flow.path).split("\n"), 1)
+    copy = scratch / flow.path.name
+    copy.write_bytes("\n".join("close" if n in left_out else line for n, line in lines).encode())
+    return replace(flow, path=copy)
 
 
 @contextmanager

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from tests.peer.rig import peer_rig
-from tests.support.labs import ANDROID, eventually
+from tests.support.labs import ANDROID, SHOP, eventually
 from tests.support.needs import ROOT
-from tests.support.runs import OPEN_SHOP, WELCOME, Project
+from tests.support.runs import OPEN_SHOP, WELCOME, Project, tapping
 
 pytestmark = pytest.mark.peer
 
@@ -54,6 +54,17 @@ def test_the_examples_faults_fail(rig, example):
         4,
         """click 'label="Sing in"'""",
     )
+
+
+def test_a_last_close_hides_nothing(rig, example):
+    kinds = {"Freeze": ["anr"], "Lose store": ["counter"], "Harmless": []}
+    for number, label in enumerate(kinds):
+        example.write(f"closing/{number}.ad", f"{tapping(label)}close {SHOP}\n")
+    run = example.run(*ENGINE, "closing", env=rig.env)
+    assert [run.failures(str(number)) for number in range(3)] == list(kinds.values())
+    assert run.result("2")["health"]["status"] == "ok"
+    assert [step["line"] for step in run.result("2")["steps"]] == [1, 2, 3]
+    assert not rig.lab.control(ANDROID, "app")["running"]
 
 
 def test_its_files_are_masked_and_in_the_attempts_folder(rig, example):
