@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
+from pytest_mobsmoke.core.drafts import draft_of
 from pytest_mobsmoke.core.errors import InvalidArgsError
 
 
@@ -33,21 +33,16 @@ def save_atomically(path: Path, content: bytes, *, force: bool) -> None:
     """A file that is replaced keeps its mode, and a link to it stays a link."""
     require_writable(path, force=force)
     target = path.resolve()
-    draft = target.with_name(f".mobsmoke-{os.urandom(6).hex()}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+        with draft_of(target, [content]) as draft:
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
     except OSError as error:
         raise _unwritable(path, error) from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def _unwritable(path: Path, error: OSError) -> InvalidArgsError:
