@@ -74,6 +74,9 @@ def test_a_failure_names_the_calling_line_or_the_fragments(bench, mob):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
+        (lambda mob: mob.is_absent(label=None), "`label` is None"),
+        (lambda mob: mob.wait(text=None), "`text` is None"),
+        (lambda mob: mob.wait(text="Pay", timeout=5), "timeout_ms"),
         (lambda mob: mob.tap(lable="Pay"), "label"),
         (lambda mob: mob.tap(), "selector"),
         (lambda mob: mob.tap(id="a", count=-1), "--count"),
