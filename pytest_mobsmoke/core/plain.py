@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 Record = TypeVar("Record")
@@ -45,7 +45,7 @@ def _reader(kind: Any) -> Callable[[Any], Any]:
         readers = {name: _reader(hint) for name, hint in typing.get_type_hints(kind).items()}
         return lambda data: kind(**{name: readers[name](item) for name, item in data.items()})
     arguments = typing.get_args(kind)
-    if typing.get_origin(kind) is list:
+    if typing.get_origin(kind) in (list, Sequence):
         read = _reader(arguments[0])
         return lambda items: [read(item) for item in items]
     if type(None) in arguments:

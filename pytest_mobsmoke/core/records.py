@@ -5,6 +5,7 @@ The runner masks secrets in a result before it hands it on.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -89,7 +90,7 @@ class Attempt:
     number: int
     ok: bool = True
     ms: int = 0
-    steps: list[StepRecord] = field(default_factory=list)
+    steps: Sequence[StepRecord] = field(default_factory=list)
     failure: Failure | None = None  # None also when only health failed it.
     # Keys: "screenshot", "tree", "log", "steps", and the name of each file that a step wrote.
     # Values are POSIX paths relative to the artifacts folder.

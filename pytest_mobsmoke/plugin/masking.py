@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import logging
 import warnings
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from typing import Any
 
 import pytest
 
 from pytest_mobsmoke.core.secrets import Secrets
+from pytest_mobsmoke.plugin.tracebacks import rewrite_text
 
 # Set on a report whose failure text is drawn from a masked result, with its paths left whole.
 MASKED = "mobsmoke_masked"
@@ -59,18 +60,4 @@ class Masking:
             failure = () if getattr(report, MASKED, False) else ("longrepr",)
             for name in (*failure, "sections", "user_properties", "wasxfail"):
                 if getattr(report, name, None):
-                    setattr(report, name, _masked(getattr(report, name), self._secrets.mask, set()))
-
-
-def _masked(value: Any, mask: Callable[[str], str], seen: set[int]) -> Any:
-    """Objects are changed in place: pytest's failure representations are trees of text."""
-    if isinstance(value, str):
-        return mask(value)
-    if type(value) in (list, tuple):
-        return type(value)(_masked(item, mask, seen) for item in value)
-    if hasattr(value, "toterminal") and id(value) not in seen:
-        seen.add(id(value))
-        for name, item in vars(value).items():
-            if name != "style":
-                vars(value)[name] = _masked(item, mask, seen)
-    return value
+                    setattr(report, name, rewrite_text(getattr(report, name), self._secrets.mask))

@@ -11,7 +11,7 @@ import pytest
 
 from pytest_mobsmoke.plugin.context import Context
 from pytest_mobsmoke.plugin.fleet import Seat
-from pytest_mobsmoke.plugin.flow_file import FlowFile, flow_of
+from pytest_mobsmoke.plugin.flow_file import FlowFile
 
 _PLATFORMS = ("android", "ios")
 
@@ -69,7 +69,7 @@ def wants_device(item: pytest.Item) -> bool:
 
 
 def is_ours(item: pytest.Item) -> bool:
-    return wants_device(item) or flow_of(item) is not None
+    return wants_device(item) or isinstance(item.parent, FlowFile)
 
 
 def slot_of(item: object) -> Slot | None:

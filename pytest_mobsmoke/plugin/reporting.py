@@ -14,14 +14,17 @@ import pytest
 from pytest_mobsmoke.core.errors import MobError
 from pytest_mobsmoke.core.records import Result, Run
 from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.core.text import one_line
 from pytest_mobsmoke.plugin.context import Context
 from pytest_mobsmoke.plugin.results import Results
 from pytest_mobsmoke.report import github, junit, terminal
 from pytest_mobsmoke.report.html import write_html
 from pytest_mobsmoke.report.json_report import write_json
-from pytest_mobsmoke.report.paths import check_writable
+from pytest_mobsmoke.report.paths import check_writable, remove_stale_json
+from pytest_mobsmoke.report.wording import inert
 
 DURATIONS = "mobsmoke/durations"
+_PAGE = "the HTML report"
 
 
 def prepare_report_paths(settings: Settings) -> None:
@@ -29,8 +32,8 @@ def prepare_report_paths(settings: Settings) -> None:
     check_writable(settings.artifacts, folder=True)
     for path in filter(None, (settings.json, settings.junit)):
         check_writable(path, folder=False)
-    if settings.json and settings.json.is_file() and not settings.json.is_symlink():
-        settings.json.unlink()
+    if settings.json:
+        remove_stale_json(settings.json)
     if settings.junit:
         junit.clear_junit(settings.junit)
 
@@ -39,7 +42,8 @@ class Reporting:
     def __init__(self, context: Context, results: Results) -> None:
         self._context, self._results = context, results
         self._run: Run | None = None
-        self._lines: list[str] = []
+        self._page: Path | None = None
+        self._lines: dict[object, str] = {}  # What to say of each report.
         self._named_devices = self._interrupted = False
 
     def pytest_report_header(self) -> list[str]:
@@ -90,31 +94,46 @@ class Reporting:
             self._interrupted,
             session.exitstatus == pytest.ExitCode.OK,
         )
-        if run.results:
-            self._write(session, run, "the HTML report", lambda: self._write_page(run))
+        self._write_files(run)
         if summary := os.environ.get("GITHUB_ACTIONS") and os.environ.get("GITHUB_STEP_SUMMARY"):
-            self._write(session, run, summary, lambda: github.write_job_summary(run, Path(summary)))
-        if xml := settings.junit:
-            self._write(session, run, xml, lambda: junit.write_junit(run, xml, settings.artifacts))
-        if json := settings.json:
-            self._write(session, run, json, lambda: write_json(run, json))
+            # It is appended to, so it comes once the verdict is final.
+            self._write(run, summary, lambda: github.write_job_summary(run, Path(summary)))
+        if not run.ok:
+            session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
         if settings.mode == "spread" and (cache := getattr(context.config, "cache", None)):
             timed = {result.name: result.ms for result in run.results if result.attempts}
             cache.set(DURATIONS, {**cache.get(DURATIONS, {}), **timed})
 
+    def _write_files(self, run: Run) -> None:
+        """One that cannot be written fails the run, and then the others must say so too."""
+        settings = self._context.settings
+        writers: dict[object, Callable[[], object]] = {}
+        if run.results:
+            writers[_PAGE] = lambda: self._write_page(run)
+        if xml := settings.junit:
+            writers[xml] = lambda: junit.write_junit(run, xml, settings.artifacts)
+        if json := settings.json:
+            writers[json] = lambda: write_json(run, json)
+        outdated = []
+        for what, write in writers.items():
+            if self._write(run, what, write) and run.ok:
+                outdated.append(what)
+        for what in [] if run.ok else outdated:
+            self._write(run, what, writers[what])
+
     def _write_page(self, run: Run) -> None:
         store = self._context.store
-        page = write_html(run, store.claim("index.html"))
-        self._lines.append(f"report: {self._context.shown_artifacts / store.relative(page)}")
+        self._page = write_html(run, self._page or store.claim("index.html"))
+        self._lines[_PAGE] = f"report: {self._context.shown_artifacts / store.relative(self._page)}"
 
-    def _write(
-        self, session: pytest.Session, run: Run, what: object, write: Callable[[], object]
-    ) -> None:
+    def _write(self, run: Run, what: object, write: Callable[[], object]) -> bool:
         try:
             write()
         except (OSError, MobError) as error:
-            self._lines.append(f"FAILED to write {what}: {error}")
-            run.ok, session.exitstatus = False, session.exitstatus or pytest.ExitCode.TESTS_FAILED
+            self._lines[what] = inert(one_line(f"FAILED to write {what}: {error}"))
+            run.ok = False
+            return False
+        return True
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         run, config = self._run, self._context.config
@@ -127,7 +146,7 @@ class Reporting:
                     terminalreporter.write_line(times)
         terminalreporter.write_sep("=", "mobsmoke")
         annotations = github.annotations(run, config.rootpath) if _on_github() else []
-        for line in (*terminal.summary_lines(run), *self._lines, *annotations):
+        for line in (*terminal.summary_lines(run), *self._lines.values(), *annotations):
             terminalreporter.write_line(line)
 
 
@@ -141,5 +160,8 @@ def _screenshot_extras(result: Result, artifacts: Path) -> list[object]:
     attempt = result.first_failed_attempt
     if attempt is None or "screenshot" not in attempt.artifacts:
         return []
-    image = (artifacts / attempt.artifacts["screenshot"]).read_bytes()
+    try:
+        image = (artifacts / attempt.artifacts["screenshot"]).read_bytes()
+    except OSError:  # Another host's could not be saved here, which has been said.
+        return []
     return [extras.png(base64.b64encode(image).decode(), "screenshot")]

@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator
 
 import pytest
 
+from pytest_mobsmoke.core.packed import PackedList
 from pytest_mobsmoke.core.plain import from_plain, to_plain
 from pytest_mobsmoke.core.records import DeviceRecord, Result
 from pytest_mobsmoke.plugin import options
@@ -54,7 +55,7 @@ class Results:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         # Taken off, because pytest keeps every report until the end of the run.
         if plain := report.__dict__.pop(RESULT, None):
-            self.by_nodeid[report.nodeid] = from_plain(Result, plain)
+            self._add(from_plain(Result, plain), is_final=report.when == "teardown")
         elif report.failed and (plan := self.planned.get(report.nodeid)):
             self._add_crashed(plan, report)
         if plain := report.__dict__.pop(STOP, None):
@@ -62,6 +63,13 @@ class Results:
         result = self.by_nodeid.get(report.nodeid)
         if report.failed and result and result.device and self._context.settings.fail_fast:
             self.add_stop(Stop(result.device, "failed", ""))
+
+    def _add(self, result: Result, *, is_final: bool) -> None:
+        if plan := self.planned.get(result.nodeid):  # One copy of each text is enough.
+            result.nodeid, result.name, result.path = plan.nodeid, plan.name, plan.path
+        for attempt in result.attempts if is_final else ():
+            attempt.steps = PackedList(attempt.steps)
+        self.by_nodeid[result.nodeid] = result
 
     def _add_crashed(self, plan: Planned, report: pytest.TestReport) -> None:
         """xdist's report for the item that a worker died on carries nothing of ours."""

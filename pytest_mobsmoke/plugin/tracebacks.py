@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from types import TracebackType
 from typing import Any
 
@@ -47,6 +48,21 @@ def plain_failure(text: str, path: str, line: int | None) -> Any:
 def set_headline(longrepr: Any, message: str) -> None:
     if getattr(longrepr, "reprcrash", None):
         longrepr.reprcrash.message = message
+
+
+def rewrite_text(value: Any, rewrite: Callable[[str], str], seen: set[int] | None = None) -> Any:
+    """Objects are changed in place: pytest's failure representations are trees of text."""
+    seen = set() if seen is None else seen
+    if isinstance(value, str):
+        return rewrite(value)
+    if type(value) in (list, tuple):
+        return type(value)(rewrite_text(item, rewrite, seen) for item in value)
+    if hasattr(value, "toterminal") and id(value) not in seen:
+        seen.add(id(value))
+        for name, item in vars(value).items():
+            if name != "style":
+                vars(value)[name] = rewrite_text(item, rewrite, seen)
+    return value
 
 
 def _package_of(entry: TracebackType) -> str:

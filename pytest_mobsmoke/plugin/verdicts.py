@@ -12,11 +12,18 @@ from pytest_mobsmoke.core.plain import from_plain, to_plain
 from pytest_mobsmoke.core.records import Result
 from pytest_mobsmoke.plugin.context import Context
 from pytest_mobsmoke.plugin.device_test import DEVICE_TEST, DeviceTest
+from pytest_mobsmoke.plugin.flow_file import FlowFile
 from pytest_mobsmoke.plugin.masking import MASKED
 from pytest_mobsmoke.plugin.running import RUNNING
 from pytest_mobsmoke.plugin.stations import Stop
-from pytest_mobsmoke.plugin.tracebacks import has_users_frames, plain_failure, set_headline
+from pytest_mobsmoke.plugin.tracebacks import (
+    has_users_frames,
+    plain_failure,
+    rewrite_text,
+    set_headline,
+)
 from pytest_mobsmoke.report.terminal import failure_text, health_text
+from pytest_mobsmoke.report.wording import inert
 
 RESULT = "mobsmoke_result"  # The attributes that we add to a report.
 STOP = "mobsmoke_stop"
@@ -48,7 +55,10 @@ class Verdicts:
         _record_outcome(test, report)
         if report.when == "setup" and report.passed:
             return report
-        plain = to_plain(test.result(), self._context.toolkit.secrets.mask)
+        result = test.result()
+        if isinstance(item.parent, FlowFile) and item.parent.was_edited:
+            _allow_for_edit(result)
+        plain = to_plain(result, self._context.toolkit.secrets.mask)
         if error and judged and report.failed:
             self._explain(report, from_plain(Result, plain), error)
         report.__dict__.update({RESULT: plain, NOT_RUN: test.not_run})
@@ -63,17 +73,19 @@ class Verdicts:
         if isinstance(error, MobError) and not has_users_frames(error):
             text = failure_text(result, artifacts)
             if error.hint and not result.attempts:
-                text += f"\n{self._context.toolkit.secrets.mask(error.hint)}"
+                text += f"\n{inert(self._context.toolkit.secrets.mask(error.hint))}"
             path = self._context.config.rootpath / (error.path or result.path)
             report.longrepr = plain_failure(text, str(path), error.line)
             setattr(report, MASKED, True)
             return
         longrepr: Any = report.longrepr
+        if isinstance(error, MobError):  # Its message holds a device's text.
+            rewrite_text(longrepr, lambda text: inert(self._context.toolkit.secrets.mask(text)))
         explain = failure_text if isinstance(error, MobError) else health_text
         if hasattr(longrepr, "addsection") and (text := explain(result, artifacts)):
             longrepr.addsection("mobsmoke", text)
         if isinstance(error, MobError) or result.health.failures:
-            set_headline(longrepr, result.message)
+            set_headline(longrepr, inert(result.message))
 
     def _stop_if_needed(self, test: DeviceTest) -> None:
         if not (test.seat and test.trial):
@@ -86,6 +98,14 @@ class Verdicts:
         test = self._context.config.stash[RUNNING].current
         if report.failed and test and test.seat and self._context.settings.fail_fast:
             self._context.stations.stop(Stop(test.seat.key, "failed", ""))
+
+
+def _allow_for_edit(result: Result) -> None:
+    """The lines around a failure are read from the file, which is no longer the one that ran."""
+    result.notes = [*result.notes, "the flow was edited during the run; run it again as it is now"]
+    for attempt in result.attempts:
+        if attempt.failure and attempt.failure.path == result.path:
+            attempt.failure.source = []
 
 
 def _record_outcome(test: DeviceTest, report: pytest.TestReport) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
@@ -20,7 +20,7 @@ from pytest_mobsmoke.report.wording import (
     place,
     short_name,
 )
-from pytest_mobsmoke.runner.artifacts import PAGE_MARK
+from pytest_mobsmoke.runner.artifact_claims import PAGE_MARK
 
 if TYPE_CHECKING:
     from jinja2 import Template
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 _PAGE = Path(__file__).with_name("page")
 # Past this many, a test with nothing to explain is only a cell of the grid.
 _CLEAN_TESTS_IN_FULL = 500
+_PIECES_PER_WRITE = 100
 _TO_EXPLAIN = ("failed", "error", "flaky", "warning")
 
 
@@ -44,7 +45,7 @@ def write_html(run: Run, path: Path) -> Path:
     whole = tally(run)
     entries = _entries(whole)
     grid = _grid(entries, [row.device.id for row in whole.devices])
-    page = _template().render(
+    page = _template().stream(
         css=(_PAGE / "page.css").read_text(encoding="utf-8"),
         mark=PAGE_MARK,
         run=run,
@@ -59,7 +60,8 @@ def write_html(run: Run, path: Path) -> Path:
         ),
         others=[entry for entry in entries if entry.anchor and not entry.result.failed],
     )
-    write_atomically(path, printable(page).encode())
+    page.enable_buffering(_PIECES_PER_WRITE)
+    write_atomically(path, (printable(chunk).encode() for chunk in page))
     return path
 
 
@@ -111,8 +113,9 @@ def _grid(entries: list[_Entry], devices: list[str]) -> dict[str, list[list[_Ent
     return grid
 
 
-def _timeline(steps: list[StepRecord]) -> Iterator[tuple[StepRecord, str]]:
+def _timeline(records: Iterable[StepRecord]) -> Iterator[tuple[StepRecord, str]]:
     """Each step with the style that places its bar along the attempt."""
+    steps = list(records)
     percent = 100 / max(1, sum(step.ms for step in steps))
     start = 0
     for step in steps:

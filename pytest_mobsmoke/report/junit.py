@@ -11,18 +11,18 @@ from __future__ import annotations
 import io
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pytest_mobsmoke.core.file_names import numbered, safe_name
 from pytest_mobsmoke.core.records import Result, Run
 from pytest_mobsmoke.core.text import one_line, printable
 from pytest_mobsmoke.report.paths import write_atomically
 from pytest_mobsmoke.report.tally import DeviceTally, tally
 from pytest_mobsmoke.report.terminal import failure_text, step_times
 from pytest_mobsmoke.report.wording import device_label, flaky_message, inert
-from pytest_mobsmoke.runner.artifacts import numbered, safe_name
 
 if TYPE_CHECKING:
     from junitparser.xunit2 import TestCase, TestSuite
@@ -30,8 +30,6 @@ if TYPE_CHECKING:
 
 def write_junit(run: Run, path: Path, artifacts: Path = Path()) -> list[Path]:
     """For `out/smoke.xml`, write `out/smoke-<device>.xml`, and `out/smoke-run.xml` for the rest."""
-    from junitparser.xunit2 import JUnitXml
-
     whole = tally(run)
     parts: list[tuple[DeviceTally | None, list[Result]]]
     parts = [(row, row.results) for row in whole.devices]
@@ -44,17 +42,10 @@ def write_junit(run: Run, path: Path, artifacts: Path = Path()) -> list[Path]:
         stem = f"{path.stem}-{safe_name(row.device.name) if row else 'run'}"
         name = next(name for name in numbered(stem, _suffix(path)) if name.casefold() not in taken)
         taken.add(name.casefold())
-        suite = _suite(row, results, artifacts.absolute())
-        if run.started:
-            suite.timestamp = run.started
-        document = JUnitXml(_signature(path))
-        document.append(suite)
-        for count in ("tests", "failures", "errors", "time"):
-            setattr(document, count, getattr(suite, count))
-        content = io.BytesIO()
-        document.write(content)
         written.append(path.with_name(name))
-        write_atomically(written[-1], content.getvalue())
+        suite = _suite(row, results, run.started)
+        cases = (_case(result, artifacts.absolute()) for result in results)
+        write_atomically(written[-1], _document(_signature(path), suite, cases))
     return written
 
 
@@ -115,7 +106,24 @@ def _files(result: Result, artifacts: Path) -> Iterator[str]:
             yield os.path.join(artifacts, relative)  # noqa: PTH118 - ten times faster than `/`
 
 
-def _suite(row: DeviceTally | None, results: list[Result], artifacts: Path) -> TestSuite:
+def _document(signature: str, suite: TestSuite, cases: Iterable[TestCase]) -> Iterator[bytes]:
+    """The cases are put in one at a time, since a tree of thousands takes tens of megabytes."""
+    from junitparser.xunit2 import JUnitXml, TestCase
+
+    document = JUnitXml(signature)
+    document.append(suite)
+    for count in ("tests", "failures", "errors", "time"):
+        setattr(document, count, getattr(suite, count))
+    suite.append(placeholder := TestCase())
+    content = io.BytesIO()
+    document.write(content)
+    before, after = content.getvalue().split(placeholder.tostring())
+    yield before
+    yield from (case.tostring() for case in cases)
+    yield after
+
+
+def _suite(row: DeviceTally | None, results: list[Result], started: str) -> TestSuite:
     from junitparser.xunit2 import TestSuite
 
     suite = TestSuite(one_line(device_label(row.device)) if row else "mobsmoke")
@@ -125,12 +133,12 @@ def _suite(row: DeviceTally | None, results: list[Result], artifacts: Path) -> T
         suite.add_property("device.virtual", str(row.device.virtual).lower())
         suite.add_property("device.status", row.status)
         suite.add_property("health", one_line(row.health_text))
-    # `add_testcase` counts every case again each time, which is quadratic.
-    suite.extend([_case(result, artifacts) for result in results])
     seen = Counter(result.outcome for result in results)
     suite.tests, suite.failures, suite.errors = len(results), seen["failed"], seen["error"]
     suite.skipped = seen["skipped"] + seen["not_run"]
     suite.time = sum(result.ms for result in results) / 1000
+    if started:
+        suite.timestamp = started
     return suite
 
 

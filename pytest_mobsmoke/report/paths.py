@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import os
 import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
+from pytest_mobsmoke.core.drafts import draft_of
 from pytest_mobsmoke.core.errors import InvalidArgsError
 
 
@@ -22,25 +25,50 @@ def check_writable(path: Path, *, folder: bool) -> None:
         )
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def remove_stale_json(path: Path) -> None:
+    """An earlier run's report could pass for that of this one, if this one is killed."""
+    if _is_stream(path) or not path.is_file():
+        return
+    try:
+        with path.open("rb") as file:
+            start = file.read(1)
+        # `--mob-json smoke/pay.ad` names a flow by mistake, since the option takes a value.
+        if path.suffix.lower() != ".json" and start not in (b"", b"{"):
+            raise InvalidArgsError(
+                f"--mob-json would replace {path}, which is not a JSON report",
+                hint="Name another file, as in --mob-json=run.json, or delete that one.",
+            )
+        path.resolve().unlink(missing_ok=True)
+    except OSError as error:
+        raise InvalidArgsError(f"cannot replace {path}: {error.strerror}") from None
+
+
+def write_atomically(path: Path, chunks: Iterable[bytes]) -> None:
     """A reader sees the old file or the new one, never a part."""
     if _is_stream(path):
-        path.write_bytes(content)
+        descriptor = _own_output(path)
+        with open(descriptor or path, "wb", closefd=not descriptor) as stream:
+            stream.writelines(chunks)
         return
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
-    # Not from `tempfile`, whose files only their owner can read.
-    draft = path.with_name(f".mobsmoke-{os.urandom(6).hex()}.tmp")
-    try:
-        draft.write_bytes(content)
+    with draft_of(path, chunks) as draft:
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _is_stream(path: Path) -> bool:
     """Such as /dev/stdout, which must be written to and never replaced."""
-    return path.is_char_device() or path.is_fifo()
+    return path.is_char_device() or path.is_fifo() or bool(_own_output(path))
+
+
+def _own_output(path: Path) -> int | None:
+    """Under `>> ci.log`, /dev/stdout is an ordinary file, and opening it again would empty it."""
+    named = [int(path.name)] if path.parent == Path("/dev/fd") and path.name.isdecimal() else []
+    for descriptor in (*named, 1, 2):
+        with suppress(OSError, OverflowError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
 
 
 def _problem(path: Path, folder: bool) -> str:

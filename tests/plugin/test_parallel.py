@@ -258,3 +258,11 @@ def test_a_hook_that_raises_blocks_the_device_and_says_where(project, lab):
     outcome = project.run("--mob-devices=all", "--mob-mode=spread")
     assert outcome.devices == {FIRST: "blocked", SECOND: "blocked"}
     assert "conftest.py:2" in outcome.output
+
+
+def test_a_secret_that_is_a_platforms_name_does_not_derail_the_schedule(project, start_lab):
+    start_lab("android=2")
+    project.flows(a=WELCOME)
+    env = {"AD_VAR_KEYSTORE_PASSWORD": "android"}  # That of Android's debug keystore.
+    outcome = project.run("--mob-devices=all", "--mob-mode=spread", env=env)
+    assert (outcome.status, outcome.outcomes) == (0, {"a[android]": "passed"})

@@ -198,3 +198,59 @@ def test_a_secret_that_is_also_a_flows_name_leaves_its_paths_whole(project, lab)
     output = project.run("--mob-env=PASSWORD=password").output
     assert "smoke/password_reset.ad:2" in output
     assert "smoke-password_reset/attempt-1/tree.xml" in output
+
+
+def test_a_flow_that_is_taken_for_the_json_path_is_not_lost(project):
+    project.flows(a=WELCOME)
+    outcome = project.run("--mob-json", "smoke/a.ad", report=False)
+    assert outcome.status == 4
+    assert "smoke/a.ad, which is not a JSON report" in outcome.output
+    assert (project.path / "smoke/a.ad").read_text() == WELCOME
+
+
+def test_a_report_that_cannot_be_written_fails_those_written_before_it(project, lab):
+    project.flows(a=WELCOME)
+    project.write("test_a.py", "import os\ndef test_takes_the_name(): os.mkdir('taken.json')")
+    outcome = project.run("--mob-json=taken.json", "--mob-junit=smoke.xml", report=False)
+    assert outcome.status == 1
+    assert "FAILED to write" in outcome.output
+    assert junit_verdicts(*project.path.glob("smoke-*.xml")) == ["failed", "passed"]
+    (page,) = project.path.glob("mobsmoke-results/*.html")
+    assert "<h1>Run failed" in page.read_text()
+
+
+def test_a_flow_that_is_edited_during_the_run_runs_as_collected_and_says_so(project, lab):
+    project.flows(a=MISSING, b=WELCOME, c=MISSING)
+    project.write(
+        "conftest.py",
+        """
+        from pathlib import Path
+
+        def pytest_collection_finish():
+            Path("smoke/a.ad").write_text("# rewritten\\n" * 3)
+            Path("smoke/b.ad").unlink()
+        """,
+    )
+    outcome = project.run()
+    assert list(outcome.outcomes.values()) == ["failed", "passed", "failed"]
+    assert ["edited" in str(outcome.result(name)["notes"]) for name in "abc"] == [True, True, False]
+    assert "rewritten" not in outcome.output
+    assert "smoke/a.ad:2\n> wait label=Nowhere 200" in outcome.output
+    assert "> 2 | wait label=Nowhere 200" in outcome.output
+
+
+def test_a_devices_text_in_a_python_traceback_is_no_command(project, lab):
+    project.write(
+        "test_a.py",
+        f"""
+        import os
+
+        def test_a(mob_session):
+            mob_session.open("{SHOP}", relaunch=True)
+            mob_session.fill("id=email", os.environ["TYPED"])
+            mob_session.is_text("id=email", "other")
+        """,
+    )
+    outcome = project.run("--mob-timeout-scale=0.2", env={"TYPED": "##[error]forged"})
+    assert "##\\[error]forged" in outcome.output
+    assert "##[error]" not in outcome.output

@@ -107,6 +107,18 @@ def test_a_counter_that_was_high_before_the_run_is_no_finding(project, lab):
     assert outcome.result("a")["health"]["status"] == "ok"
 
 
+@both_platforms
+def test_a_counter_at_5_before_a_relaunch_and_2_after_it_fails(project, lab, platform):
+    project.ini(**COUNTERS)
+    device = f"virtual-{platform}-1"
+    lab.control(device, "launch")
+    lab.control(device, "set_counter", value=5)
+    project.flows(a=tapping("Lose store") + "click 'label=\"Lose store\"'\n")
+    outcome = project.run(f"--mob-platform={platform}", f"--mob-app={SHOP}")
+    assert (outcome.status, outcome.failures("a")) == (1, ["counter"])
+    assert "stores.cart.lost rose from 0 to 2" in outcome.result("a")["message"]
+
+
 @pytest.mark.parametrize(
     ("mistake", "complaint"),
     [

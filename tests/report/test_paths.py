@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from pytest_mobsmoke.core.errors import InvalidArgsError
-from pytest_mobsmoke.report.paths import check_writable, write_atomically
+from pytest_mobsmoke.report.paths import check_writable, remove_stale_json, write_atomically
 
 
 @pytest.mark.parametrize("folder", [True, False])
@@ -24,17 +24,16 @@ def test_a_path_that_cannot_be_written_is_refused(tmp_path, name, folder):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
-def test_a_failed_write_leaves_the_old_report_whole(tmp_path, monkeypatch):
+def test_a_failed_write_leaves_the_old_report_whole(tmp_path):
     path = tmp_path / "out.json"
-    write_atomically(path, b"old")
+    write_atomically(path, [b"old"])
 
-    def fill_the_disk(self, content):
-        self.write_text("ne")
+    def fill_the_disk():
+        yield b"ne"
         raise OSError("No space left on device")
 
-    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
     with pytest.raises(OSError, match="No space"):
-        write_atomically(path, b"new")
+        write_atomically(path, fill_the_disk())
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
 
 
@@ -44,5 +43,26 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     os.mkfifo(pipe)
     check_writable(pipe, folder=False)
     with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
-        write_atomically(pipe, b"{}")
+        write_atomically(pipe, [b"{}"])
         assert reader.read() == b"{}"
+
+
+def test_a_report_sent_to_redirected_output_is_added_to_it(tmp_path):
+    log = tmp_path / "ci.log"
+    log.write_bytes(b"earlier ")
+    with log.open("ab") as output:
+        path = Path(f"/dev/fd/{output.fileno()}")
+        remove_stale_json(path)
+        write_atomically(path, [b"{}"])
+        output.write(b" later")
+    assert log.read_bytes() == b"earlier {} later"
+
+
+@pytest.mark.parametrize(("name", "content"), [("run.json", "x"), ("run", '{"ok"'), ("run", "")])
+def test_an_earlier_report_is_removed_also_behind_a_link(tmp_path, name, content):
+    (tmp_path / "target").write_text(content)
+    (link := tmp_path / name).symlink_to("target")
+    remove_stale_json(link)
+    assert not link.exists()
+    write_atomically(link, [b"new"])
+    assert (tmp_path / "target").read_text() == "new"

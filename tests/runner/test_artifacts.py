@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_mobsmoke.core.errors import InvalidArgsError
-from pytest_mobsmoke.runner import artifacts
-from pytest_mobsmoke.runner.artifacts import ArtifactStore, safe_name
+from pytest_mobsmoke.core.file_names import safe_name
+from pytest_mobsmoke.runner import artifact_claims
+from pytest_mobsmoke.runner.artifacts import ArtifactStore
 
 AWKWARD = [
     "..",
@@ -80,7 +81,7 @@ def store(root):
 
 
 def test_an_attempt_creates_nothing_until_used(store, root):
-    store.attempt("Pixel_8", "pay", 1).discard()
+    store.attempt("Pixel_8", "pay", 1)
     assert not root.exists()
 
 
@@ -114,16 +115,6 @@ def test_any_text_becomes_one_plain_name(text):
     assert 0 < len(name.encode()) <= 81
     assert not set(name) & set('/\\:*?"<>| ')
     assert name == name.strip(".")
-
-
-def test_discard_takes_only_its_own_attempt(store, root):
-    kept = write(store)
-    for attempt in [store.attempt("Pixel_8", "smoke/pay.ad::pay", 2), store.attempt("d", "t", 1)]:
-        attempt.path_for("shot.png").write_text("ours")
-        attempt.discard()
-    assert kept.exists()
-    assert len(contents(root)) == 4
-    assert store.relative(write(store, "d", "t")) == "d/t/attempt-1/log.txt"
 
 
 def test_a_rerun_in_the_project_folder_removes_ours_and_nothing_else(tmp_path):
@@ -195,7 +186,7 @@ def test_tampered_records_delete_nothing(root, tmp_path, name):
     victim.parent.mkdir(parents=True, exist_ok=True)
     victim.write_text("mine")
     records = root / ".mobsmoke"
-    record = records / f"{artifacts._digest(name.casefold().encode())}.json"
+    record = records / f"{artifact_claims._digest(name.casefold().encode())}.json"
     record.write_text(json.dumps(["0" * 16, name, False, ""]))
     for number, junk in enumerate(["", "{", "7", "[1, 2]", '["../x", "a"]', '[1, "a"]']):
         (records / f"{number}.json").write_text(junk)

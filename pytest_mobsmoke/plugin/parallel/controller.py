@@ -28,11 +28,13 @@ class Controller:
         """`labs` holds the environment of each host's virtual lab, if it has one."""
         self._context, self._results, self._labs = context, results, labs
         self._plans: dict[WorkerController, dict[int, Planned]] = {}
+        self._known_plans: dict[Planned, Planned] = {}
 
     def pytest_configure_node(self, node: WorkerController) -> None:
         context, selection = self._context, self._context.selection
         number = getattr(node.gateway.spec, "mobseat", None)
         seat = selection.seats[int(number)] if number else None
+        self._plans[node] = {}
         channel = node.gateway.newchannel()
         channel.setcallback(partial(self._hear, node))
         node.workerinput["mobsmoke"] = {
@@ -50,8 +52,11 @@ class Controller:
         kind, content = message
         if kind == "say":
             self._context.say(content)
-        elif kind == "plan":
-            self._plans[node] = {index: from_plain(Planned, plan) for index, plan in content}
+        elif kind == "plans":
+            for index, plain in content:
+                # Every worker collects every test, and one copy of its plan is enough.
+                plan = from_plain(Planned, plain)
+                self._plans[node][index] = self._known_plans.setdefault(plan, plan)
         elif kind == "stop":
             self._results.add_stop(from_plain(Stop, content))
         else:

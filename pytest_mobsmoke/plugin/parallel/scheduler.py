@@ -22,11 +22,9 @@ if TYPE_CHECKING:
 @dataclass
 class _DeviceWorker:
     seat: Seat
-    collection: Sequence[str]
-    running: list[int] = field(default_factory=list)  # Sent, and not yet complete.
-
-    def __post_init__(self) -> None:
-        self.index_of = {nodeid: index for index, nodeid in enumerate(self.collection)}
+    index_of: dict[str, int]  # Of the tests that its device may run.
+    pause: int  # The index of the item that the worker adds after its collection.
+    running: dict[int, str] = field(default_factory=dict)  # Sent, and not yet complete.
 
 
 class DeviceScheduling:
@@ -39,7 +37,7 @@ class DeviceScheduling:
         config: pytest.Config,
         stock: Any,
         seats: Sequence[Seat],
-        plans: Mapping[WorkerController, Mapping[int, Planned]],
+        plans: dict[WorkerController, dict[int, Planned]],
         results: Results,
         durations: Mapping[str, int],
         *,
@@ -90,11 +88,12 @@ class DeviceScheduling:
         collection: Sequence[str],
         group_names: Sequence[str | None] | None = None,
     ) -> None:
-        plans = self._plans[node]
+        plans = self._plans.pop(node)
         self._enqueue([plan for plan in plans.values() if plan.nodeid not in self._results.planned])
         if seat := self._seat_of(node):
             self._collected.add(seat.key)
-            self._workers[node] = _DeviceWorker(seat, collection)
+            own = {plan.nodeid: at for at, plan in plans.items() if plan.device in ("", seat.key)}
+            self._workers[node] = _DeviceWorker(seat, own, len(collection))
             if self._start_early:
                 self._feed(node)
         else:
@@ -113,7 +112,7 @@ class DeviceScheduling:
         if worker is None:
             self._ordinary.mark_complete(node, item_index, duration)
         elif item_index in worker.running:
-            worker.running.remove(item_index)
+            del worker.running[item_index]
             self._feed(node)
 
     def mark_test_pending(self, item: str) -> None:
@@ -137,7 +136,7 @@ class DeviceScheduling:
         worker = self._workers.pop(node, None)
         if worker is None or not worker.running:
             return None
-        crashed, *unstarted = (worker.collection[index] for index in worker.running)
+        crashed, *unstarted = worker.running.values()
         self._requeue(unstarted)
         return crashed
 
@@ -172,7 +171,7 @@ class DeviceScheduling:
             # A worker starts an item only when it has the next. Two at a time keeps `-x` prompt.
             self._send(node, own, up_to=2)
             if self._send(node, shared, up_to=1):
-                node.send_runtest_some([len(worker.collection)])  # The worker's pause.
+                node.send_runtest_some([worker.pause])
                 return
         if stopped or not (own or shared):
             node.shutdown()
@@ -181,8 +180,8 @@ class DeviceScheduling:
         worker, indices = self._workers[node], []
         while queue and len(worker.running) < up_to:
             # A test that this host lacks is never run, and is reported so at the end.
-            if (index := worker.index_of.get(queue.popleft())) is not None:
-                worker.running.append(index)
+            if (index := worker.index_of.get(nodeid := queue.popleft())) is not None:
+                worker.running[index] = nodeid
                 indices.append(index)
         if indices:
             node.send_runtest_some(indices)

@@ -21,6 +21,7 @@ from pytest_mobsmoke.plugin.verdicts import RESULT
 from pytest_mobsmoke.runner.artifacts import ArtifactStore
 
 FILES = "mobsmoke_files"  # The report attribute that carries artifacts from another host.
+_PLANS_PER_MESSAGE = 200
 
 
 class WorkerContext(Context):
@@ -77,7 +78,9 @@ class Worker:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         context = self._context
         plans = [(n, plan_of(item)) for n, item in enumerate(session.items) if is_ours(item)]
-        context.tell("plan", plans)
+        # In parts, since a message is in memory several times over as it is sent and read.
+        for start in range(0, len(plans), _PLANS_PER_MESSAGE):
+            context.tell("plans", plans[start : start + _PLANS_PER_MESSAGE])
         for seat in context.own_seats:
             # A shared test must not be handed to a device that turns out to be blocked.
             if any(plan.platform == seat.device.platform and not plan.device for _, plan in plans):
