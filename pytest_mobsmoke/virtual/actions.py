@@ -12,6 +12,7 @@ from pytest_mobsmoke.virtual.errors import LabError
 from pytest_mobsmoke.virtual.model.process import Process
 from pytest_mobsmoke.virtual.model.timing import PHONE
 from pytest_mobsmoke.virtual.spec import PROFILES
+from pytest_mobsmoke.virtual.wire.turns import Turns
 
 if TYPE_CHECKING:
     from pytest_mobsmoke.virtual.host import LabHost
@@ -157,7 +158,7 @@ def captures(
     device: VirtualDevice, how: str, nth: int = 1, times: int = 1, seconds: float = 5.0
 ) -> None:
     """Spoil captures from the nth on. `times` is -1 for all of them, and 0 ends the fault."""
-    device.capture_fault = CaptureFault(one_of(how, CAPTURE_MISHAPS), nth - 1, times, seconds)
+    device.capture_fault = CaptureFault(one_of(how, CAPTURE_MISHAPS), Turns(nth, times), seconds)
 
 
 @action()

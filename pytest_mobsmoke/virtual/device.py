@@ -12,6 +12,7 @@ from pytest_mobsmoke.virtual.model.touch import Touchscreen
 from pytest_mobsmoke.virtual.wire.http import Request, Response, serve_http
 from pytest_mobsmoke.virtual.wire.link import Handler, Handlers, Link
 from pytest_mobsmoke.virtual.wire.traffic import Traffic
+from pytest_mobsmoke.virtual.wire.turns import Turns
 
 COUNTERS_PORT = 8765
 CAPTURE_MISHAPS = ("blank", "fail", "slow")
@@ -20,8 +21,7 @@ CAPTURE_MISHAPS = ("blank", "fail", "slow")
 @dataclass
 class CaptureFault:
     how: str
-    skip: int
-    times: int
+    turns: Turns
     seconds: float
 
 
@@ -58,12 +58,8 @@ class VirtualDevice:
         self.traffic.counts["captures"] += 1
         await self.phone.delays.spend("capture", 0.5)
         fault = self.capture_fault
-        if fault is None or not fault.times:
+        if fault is None or not fault.turns.take():
             return ""
-        if fault.skip:
-            fault.skip -= 1
-            return ""
-        fault.times -= 1
         if fault.how != "slow":
             return fault.how
         await asyncio.sleep(fault.seconds)

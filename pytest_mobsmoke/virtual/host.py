@@ -17,7 +17,7 @@ from pytest_mobsmoke.virtual.errors import LabError
 from pytest_mobsmoke.virtual.ios.fleet import start_ios
 from pytest_mobsmoke.virtual.lab import ADDRESS_VARIABLE
 from pytest_mobsmoke.virtual.spec import Spec
-from pytest_mobsmoke.virtual.wire.link import LOOPBACK, Listener
+from pytest_mobsmoke.virtual.wire.listener import Listener
 
 # These would point a command at real devices, or hide the lab's from it.
 _BLANKED = (
@@ -48,17 +48,14 @@ class LabHost:
 
     async def start(self) -> None:
         asyncio.get_running_loop().set_exception_handler(self._note_error)
-        listener = await Listener.open(partial(control.serve, self))
+        listener = Listener(partial(control.serve, self))
         self.cleanup.callback(listener.close)
-        self.env[ADDRESS_VARIABLE] = f"{LOOPBACK}:{listener.port}"
-        await self._start_platforms()
-        for name in self.spec.extend:
-            await self._extend(name)
-
-    async def _start_platforms(self) -> None:
-        """Each platform adds to `devices`, `env` and `cleanup`."""
+        self.env[ADDRESS_VARIABLE] = f"{listener.address}:{listener.port}"
+        # Each platform adds to `devices`, `env` and `cleanup`.
         self.adb = await start_android(self)
         start_ios(self)
+        for name in self.spec.extend:
+            await self._extend(name)
 
     def describe(self) -> dict[str, Any]:
         devices = [{"id": each.id, "platform": each.platform} for each in self.devices.values()]

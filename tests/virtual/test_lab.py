@@ -72,6 +72,7 @@ def test_stopping_an_attached_handle_leaves_the_lab_running(lab):
         (ANDROID, "state", {"state": "sad"}, "expected one of device, offline"),
         (ANDROID, "app", {"colour": 1}, "colour"),
         (ANDROID, "crash", {}, "is not running"),
+        (ANDROID, "fault", {"how": "drop", "nth": 0}, "nth counts from 1"),
     ],
 )
 def test_a_bad_control_request_is_refused(lab, device, action, args, complaint):
@@ -124,3 +125,15 @@ def test_an_app_reaches_the_host_through_a_reverse_tunnel(start_lab, through_rea
         with host.accept()[0] as connection:
             connection.sendall(b"from the host")
         assert heard.result() == "from the host"
+
+
+def test_faults_strike_only_on_their_own_turns(lab):
+    lab.control(ANDROID, "fault", how="garble", times=0)
+    for nth in (1, 3):
+        lab.control(ANDROID, "fault", how="delay", match="echo", nth=nth, seconds=0)
+    with User(lab) as user:
+        lab.control(ANDROID, "clear_logs")
+        for _ in range(4):
+            user.shell("echo")
+    faults = [each.get("fault") for each in lab.control(ANDROID, "requests")]
+    assert faults == ["delay", None, "delay", None]

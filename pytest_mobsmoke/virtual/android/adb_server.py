@@ -11,7 +11,8 @@ from functools import partial
 from pytest_mobsmoke.virtual.android.device import FEATURES, AndroidDevice
 from pytest_mobsmoke.virtual.android.services import block, open_service
 from pytest_mobsmoke.virtual.android.shell.call import to_text
-from pytest_mobsmoke.virtual.wire.link import Link, Listener
+from pytest_mobsmoke.virtual.wire.link import Link
+from pytest_mobsmoke.virtual.wire.listener import Listener
 from pytest_mobsmoke.virtual.wire.traffic import Traffic
 
 VERSION = 41
@@ -56,13 +57,13 @@ class AdbServer:
         device.watchers.append(partial(self._notice, device))
 
     async def start(self) -> int:
-        self._listener = await Listener.open(self._serve)
+        self._listener = Listener(self._serve)
         return self._listener.port
 
     def restart(self, scan_seconds: float = 0) -> None:
         """Lose every connection and tunnel. The port stays open, so nobody else can take it."""
         self._scanned_at = time.monotonic() + scan_seconds
-        self._listener.handlers.drop()
+        self._listener.drop_clients()
         self._remove_forwards(lambda _: True)
         for device in self.devices:
             device.disconnect()
@@ -182,7 +183,7 @@ class AdbServer:
                 await forward.device.streams.serve(handler, link)
 
         try:
-            forward = _Forward(device, remote, await Listener.open(carry, int(local[4:])))
+            forward = _Forward(device, remote, Listener(carry, int(local[4:])))
         except (OSError, OverflowError):
             raise _RefusedError("cannot bind listener: Address already in use") from None
         self.forwards[f"tcp:{forward.listener.port}"] = forward

@@ -11,7 +11,8 @@ from pytest_mobsmoke.virtual.android.device import FEATURES, AndroidDevice
 from pytest_mobsmoke.virtual.android.services import open_service
 from pytest_mobsmoke.virtual.android.shell.call import to_text
 from pytest_mobsmoke.virtual.errors import LabError
-from pytest_mobsmoke.virtual.wire.link import Link, Listener
+from pytest_mobsmoke.virtual.wire.link import Link
+from pytest_mobsmoke.virtual.wire.listener import Listener
 
 _CONSOLE_COMMAND = re.compile(
     r"auth .*|geo fix( -?[\d.]+){2}|finger touch \d+"
@@ -138,17 +139,17 @@ async def open_adbd(device: AndroidDevice, console_port: int = 0) -> tuple[Liste
     for _ in range(_PORT_TRIES):
         listeners = []
         try:
-            listeners.append(await Listener.open(partial(_console, device), console_port))
+            listeners.append(Listener(partial(_console, device), console_port))
             port = listeners[0].port
             if port % 2:
                 listeners.pop().close()
-                listeners.append(await Listener.open(partial(_console, device), port := port - 1))
-            adbd = await Listener.open(serve, port + 1)
+                listeners.append(Listener(partial(_console, device), port := port - 1))
+            adbd = Listener(serve, port + 1)
         except OSError:
             for listener in listeners:
                 listener.close()
         else:
-            device.watchers.append(adbd.handlers.drop)
+            device.watchers.append(adbd.drop_clients)
             return listeners[0], adbd
     raise LabError(f"found no free pair of ports for the console and adbd of {device.id}")
 

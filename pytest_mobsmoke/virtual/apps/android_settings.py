@@ -1,19 +1,17 @@
 """A few pages of Android's Settings app, with its package, ids, labels and nesting."""
 
-from functools import partial
-
+from pytest_mobsmoke.virtual.apps.settings_page import HOME, SettingsPage
 from pytest_mobsmoke.virtual.model.process import App
-from pytest_mobsmoke.virtual.model.screen import Screen, scrolling
-from pytest_mobsmoke.virtual.model.widgets import Rect, Scroller, Widget
+from pytest_mobsmoke.virtual.model.screen import scrolling
+from pytest_mobsmoke.virtual.model.widgets import Rect, Widget
 
 PACKAGE = "com.android.settings"
 _ID = f"{PACKAGE}:id/"
 _ROW = 80
-_HOME = "Settings"
 
 # Each page's rows, as title and summary. A row whose title is a page opens it.
 _PAGES = {
-    _HOME: {
+    HOME: {
         "Network & internet": "Mobile, Wi‑Fi, hotspot",
         "Connected devices": "Bluetooth, pairing",
         "Apps": "Assistant, recent apps, default apps",
@@ -57,24 +55,16 @@ _SWITCHES = {
 }
 
 
-class Page(Screen):
-    def setup(self) -> None:
-        self.title = self.query.get("page", _HOME)
-        self.list = Scroller()
-
-    @property
-    def name(self) -> str:
-        return self.title
-
+class Page(SettingsPage):
     def build(self) -> list[Widget]:
         rows = [self._row(*row) for row in _PAGES.get(self.title, {}).items()]
         rows_view = scrolling(self.list, self.below(2), rows, f"{_ID}recycler_view", _ROW)
         return [*self._header(), rows_view]
 
     def _header(self) -> list[Widget]:
-        if self.title == _HOME:
+        if self.title == HOME:
             title, search = self.column(
-                Widget("text", _HOME, f"{_ID}homepage_title"),
+                Widget("text", HOME, f"{_ID}homepage_title"),
                 Widget("group", id=f"{_ID}search_action_bar", on_tap=self.says("")),
             )
             hint = Widget("text", "Search settings", f"{_ID}search_action_bar_title", search.rect)
@@ -95,12 +85,12 @@ class Page(Screen):
         block.android_class = "android.widget.RelativeLayout"
         row = Widget("row", children=[block], android_class="android.widget.LinearLayout")
         if switch := _SWITCHES.get(title):
-            on = self.phone.switches.get(switch, False)
+            on = self.is_on(switch)
             place = Rect(width + 24, 16, 56, 48)
             row.children.append(Widget("switch", "", "android:id/switch_widget", place, checked=on))
-            row.on_tap = partial(self.phone.switches.update, {switch: not on})
+            row.on_tap = self.toggles(switch)
         else:
-            row.on_tap = lambda: self.process.push(Page(self.process, {"page": title}))
+            row.on_tap = self.opens(title)
         return row
 
 

@@ -1,19 +1,17 @@
 """A few pages of iOS's Settings app, with its bundle id, labels and nesting."""
 
-from functools import partial
-
+from pytest_mobsmoke.virtual.apps.settings_page import HOME, SettingsPage
 from pytest_mobsmoke.virtual.model.process import App
-from pytest_mobsmoke.virtual.model.screen import Screen, scrolling
-from pytest_mobsmoke.virtual.model.widgets import Rect, Scroller, Widget
+from pytest_mobsmoke.virtual.model.screen import scrolling
+from pytest_mobsmoke.virtual.model.widgets import Rect, Widget
 
 BUNDLE = "com.apple.Preferences"
 IOS_VERSION = "18.5"
 _ROW = 56
-_HOME = "Settings"
 
 # Each page's rows. A row opens the page of its name, unless it shows a fact or is a switch.
 _PAGES = {
-    _HOME: [
+    HOME: [
         *("General", "Accessibility", "Action Button", "Camera", "Home Screen & App Library"),
         *("Search", "Siri", "StandBy", "Screen Time", "Privacy & Security", "Game Center"),
         *("iCloud", "Wallet & Apple\xa0Pay", "Passwords", "Apps", "Developer"),
@@ -32,15 +30,7 @@ _SWITCHES = {
 }
 
 
-class Page(Screen):
-    def setup(self) -> None:
-        self.title = self.query.get("page", _HOME)
-        self.list = Scroller()
-
-    @property
-    def name(self) -> str:
-        return self.title
-
+class Page(SettingsPage):
     def build(self) -> list[Widget]:
         rows = [self._row(title) for title in _PAGES.get(self.title, ())]
         return [scrolling(self.list, self.below(1), rows, "", _ROW)]
@@ -49,13 +39,12 @@ class Page(Screen):
         row = Widget("row", title)
         right = Rect(self.phone.width - 116, 12, 100, 32)
         if switch := _SWITCHES.get(title):
-            on = self.phone.switches.get(switch, False)
-            row.on_tap = partial(self.phone.switches.update, {switch: not on})
-            row.children = [Widget("switch", title, rect=right, checked=on)]
+            row.on_tap = self.toggles(switch)
+            row.children = [Widget("switch", title, rect=right, checked=self.is_on(switch))]
         elif title in _FACTS:
             row.children = [Widget("text", _FACTS[title], rect=right)]
         else:
-            row.on_tap = lambda: self.process.push(Page(self.process, {"page": title}))
+            row.on_tap = self.opens(title)
         return row
 
 

@@ -35,7 +35,7 @@ def start_agent(device: IosDevice, address: str = "", port: int | None = None) -
     except OSError as error:
         raise LabError(f"WebDriverAgent cannot listen on port {port}: {error}") from None
     assert device.agent_port
-    return {"pid": device.agent.pid, "port": device.agent_port.number}
+    return {"pid": device.agent.pid, "port": device.agent_port.port}
 
 
 @action("ios")
@@ -173,7 +173,7 @@ def system(device: IosDevice) -> dict[str, Any]:
     agent, port, phone = device.agent, device.agent_port, device.phone
     return {
         "url": device.url,
-        "agent": port and {"pid": agent.pid, "address": port.address, "port": port.number},
+        "agent": port and {"pid": agent.pid, "address": port.address, "port": port.port},
         "session": agent.session.id if port and agent.session else None,
         "settings": agent.settings,
         "apps": {name: app.name for name, app in phone.apps.items() if name != SPRINGBOARD},

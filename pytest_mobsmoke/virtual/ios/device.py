@@ -18,7 +18,7 @@ from pytest_mobsmoke.virtual.model.process import App, Event, Process
 from pytest_mobsmoke.virtual.model.timing import Delays
 from pytest_mobsmoke.virtual.spec import Spec
 from pytest_mobsmoke.virtual.wire.link import Link
-from pytest_mobsmoke.virtual.wire.port import Port
+from pytest_mobsmoke.virtual.wire.listener import Listener
 
 REPORTS_FOLDER = "DiagnosticReports"
 # Real XCTest waits up to a minute.
@@ -39,10 +39,10 @@ class IosDevice(VirtualDevice):
         self.simulator = simulator
         self.address = address
         self._folder = folder
-        self._counters: Port | None = None
+        self._counters: Listener | None = None
         self._renew()
-        self.agent_port: Port | None = Port(address, 0, self._serve_agent)
-        self.usual_port = self.agent_port.number
+        self.agent_port: Listener | None = Listener(self._serve_agent, 0, address)
+        self.usual_port = self.agent_port.port
         self.phone.listeners.append(self._follow)
 
     @property
@@ -71,11 +71,11 @@ class IosDevice(VirtualDevice):
     def start_agent(self, address: str, number: int) -> None:
         """Run a new WebDriverAgent in place of any other."""
         port = self.agent_port
-        if port and (port.address, port.number) == (address, number):
+        if port and (port.address, port.port) == (address, number):
             port.drop_clients()
         else:
             self.stop_agent()
-            self.agent_port = Port(address, number, self._serve_agent)
+            self.agent_port = Listener(self._serve_agent, number, address)
         self.agent = Agent(self)
 
     def stop_agent(self) -> None:
@@ -131,4 +131,4 @@ class IosDevice(VirtualDevice):
         elif handler and not self._counters:
             # Devices that share an address compete for the port, as simulators on one Mac do.
             with suppress(OSError):
-                self._counters = Port(self.address, COUNTERS_PORT, handler)
+                self._counters = Listener(handler, COUNTERS_PORT, self.address)

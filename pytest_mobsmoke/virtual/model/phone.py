@@ -108,7 +108,9 @@ class Phone:
         if process is None or not process.alive:
             return self.start(app, lambda started: app.route(started, url), arguments)
         self._bring_forward(process)
-        if url:
+        if url and process.first_screen:
+            process.first_screen = lambda started: app.route(started, url)
+        elif url:
             process.post(lambda: process.show([app.route(process, url)]))
         return process
 
@@ -120,7 +122,8 @@ class Phone:
     ) -> Process:
         process = self.spawn(app, arguments)
         self._bring_forward(process)
-        process.post(lambda: process.show([first_screen(process)]), self.delays.of("launch"))
+        process.first_screen = first_screen
+        process.post(process.finish_starting, self.delays.of("launch"))
         return process
 
     def spawn(self, app: App, arguments: list[str] | None = None) -> Process:

@@ -58,6 +58,8 @@ class Process:
         self.alive = True
         # Set while a process that has crashed is kept alive by the system: the cause of its end.
         self.doomed = ""
+        # Set while it starts: makes the screen that it will show first.
+        self.first_screen: Callable[[Process], Screen] | None = None
         self.stack: list[Screen] = []
         self.dialog: Dialog | None = None
         self.stores = {"cart": {"lost": 0, "resets": 0, "writes": 0}}
@@ -106,6 +108,11 @@ class Process:
         """Like `after`, but on the main thread, so a freeze holds it up."""
         self.after(seconds, lambda: self._backlog.append(action) if self.frozen else action())
 
+    def finish_starting(self) -> None:
+        first_screen, self.first_screen = self.first_screen, None
+        if first_screen:
+            self.show([first_screen(self)])
+
     def push(self, screen: Screen) -> None:
         self._navigate([*self.stack, screen], 1)
 
@@ -120,7 +127,7 @@ class Process:
         self.dialog = None
         self.frames += FRAMES_PER_CHANGE
         self.drawn.set()
-        if self.phone.front is self:
+        if self.phone.is_in_front(self):
             self.phone.keyboard_up = False
 
     def _navigate(self, stack: list[Screen], side: int) -> None:

@@ -15,6 +15,7 @@ MARGIN = 16
 ROW = 48
 GAP = 8
 LIST_ROW = 62
+_MOST_DIGITS = 9
 
 
 class Screen:
@@ -42,9 +43,9 @@ class Screen:
         return time.monotonic() - self._opened
 
     def number(self, key: str, default: int) -> int:
-        """A whole number from the deep link's query."""
+        """A whole number from the deep link's query. Like an app, it ignores what is none."""
         value = self.query.get(key, "")
-        return int(value) if value.isdecimal() else default
+        return int(value) if value.isdecimal() and len(value) <= _MOST_DIGITS else default
 
     def says(self, status: str) -> Action:
         """An action that puts `status` in the status line."""

@@ -115,28 +115,3 @@ class Handlers:
         for task, link in list(self._running.items()):
             link.close()
             task.cancel()
-
-
-class Listener:
-    """A loopback port. asyncio sets TCP_NODELAY on each connection."""
-
-    def __init__(self, server: asyncio.Server, handlers: Handlers) -> None:
-        self.port: int = server.sockets[0].getsockname()[1]
-        self.handlers = handlers
-        self._server = server
-
-    @classmethod
-    async def open(cls, handler: Handler, port: int = 0) -> Self:
-        handlers = Handlers()
-
-        def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-            handlers.start(handler, Link.of_socket(reader, writer))
-
-        return cls(await asyncio.start_server(accept, LOOPBACK, port, limit=2**22), handlers)
-
-    def stop_accepting(self) -> None:
-        self._server.close()
-
-    def close(self) -> None:
-        self.stop_accepting()
-        self.handlers.drop()

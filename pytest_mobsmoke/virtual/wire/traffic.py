@@ -12,6 +12,7 @@ from typing import Any
 from pytest_mobsmoke.virtual.control import one_of
 from pytest_mobsmoke.virtual.errors import LabError
 from pytest_mobsmoke.virtual.wire.link import Link
+from pytest_mobsmoke.virtual.wire.turns import Turns
 
 LOG_LIMIT = 100_000
 MISHAPS = ("drop", "delay", "truncate", "garble")
@@ -21,8 +22,7 @@ MISHAPS = ("drop", "delay", "truncate", "garble")
 class ReplyFault:
     how: str
     pattern: re.Pattern[str]
-    skip: int
-    times: int
+    turns: Turns
     after_effect: bool
     seconds: float
     seed: int
@@ -53,8 +53,8 @@ class Traffic:
             pattern = re.compile(match)
         except re.error as error:
             raise LabError(f"match={match!r} is not a regular expression: {error}") from None
-        how = one_of(how, MISHAPS)
-        self.faults.append(ReplyFault(how, pattern, nth - 1, times, after_effect, seconds, seed))
+        how, turns = one_of(how, MISHAPS), Turns(nth, times)
+        self.faults.append(ReplyFault(how, pattern, turns, after_effect, seconds, seed))
 
     async def receive(self, link: Link, kind: str, text: str) -> None:
         """Log a request before acting on it. A fault strikes here, or at `link.reply`."""
@@ -71,17 +71,9 @@ class Traffic:
             await _spoil(fault, link, b"")
 
     def _fault_for(self, request: str) -> ReplyFault | None:
-        for fault in self.faults:
-            if not fault.pattern.search(request):
-                continue
-            if fault.skip:
-                fault.skip -= 1
-                continue
-            fault.times -= 1
-            if not fault.times:
-                self.faults.remove(fault)
-            return fault
-        return None
+        """Every fault counts the request. If it is the turn of several, the first strikes."""
+        due = [each for each in self.faults if each.pattern.search(request) and each.turns.take()]
+        return due[0] if due else None
 
 
 async def _spoil(fault: ReplyFault, link: Link, reply: bytes) -> bytes:

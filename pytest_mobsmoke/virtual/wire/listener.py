@@ -3,15 +3,17 @@
 import asyncio
 import socket
 
-from pytest_mobsmoke.virtual.wire.link import Handler, Handlers, Link
+from pytest_mobsmoke.virtual.wire.link import LOOPBACK, Handler, Handlers, Link
+
+_LONGEST_LINE = 2**22
 
 
-class Port:
-    def __init__(self, address: str, number: int, handler: Handler) -> None:
+class Listener:
+    def __init__(self, handler: Handler, port: int = 0, address: str = LOOPBACK) -> None:
         """Raises OSError when the port is taken, or the machine has no such address."""
-        self._socket = socket.create_server((address, number))
+        self._socket = socket.create_server((address, port))
         self.address = address
-        self.number: int = self._socket.getsockname()[1]
+        self.port: int = self._socket.getsockname()[1]
         self._handler = handler
         self._handlers = Handlers()
         self._server: asyncio.Server | None = None
@@ -20,14 +22,17 @@ class Port:
     def drop_clients(self) -> None:
         self._handlers.drop()
 
-    def close(self) -> None:
+    def stop_accepting(self) -> None:
         self._opening.cancel()
         (self._server or self._socket).close()
+
+    def close(self) -> None:
+        self.stop_accepting()
         self.drop_clients()
 
     async def _open(self) -> None:
         self._server = await asyncio.start_server(
-            self._accept, sock=self._socket, limit=2**22, start_serving=False
+            self._accept, sock=self._socket, limit=_LONGEST_LINE, start_serving=False
         )
         await self._server.start_serving()
 
