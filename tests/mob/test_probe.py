@@ -360,4 +360,4 @@ def test_a_device_of_another_machine_is_asked_through_that_machines_epmd(
         rig.launch(name="shop_android_emulator_5554")
         rig.tap()
     assert (rig.status, set(asked)) == ("ok", {epmd_port, rig.beam.port})
-    assert rig.driver.exposed == [epmd_port]
+    assert set(rig.driver.exposed) == {epmd_port}

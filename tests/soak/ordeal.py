@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -119,6 +120,8 @@ class Ordeal:
             return
         for table in system["settings"].values():
             yield from table.items()
+        properties = self.lab.control(device, "shell", line="getprop")["out"]
+        yield from re.findall(r"\[(log\.tag\..*)\]: \[(.+)\]", properties)
         for process in system["processes"]:
             if process["args"] not in system["packages"]:
                 yield "program", process["args"]
@@ -166,7 +169,7 @@ class Ordeal:
         try:
             on_start(process.pid)
             outcome = self.project.finish(process)
-            eventually(lambda: not self._processes_of(process.pid), 60)
+            promises.check_no_process_is_left(partial(self._processes_of, process.pid))
         finally:
             for leftover in self._processes_of(process.pid):
                 with suppress(psutil.NoSuchProcess):

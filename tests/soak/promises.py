@@ -1,4 +1,4 @@
-"""What must hold after an ordeal. A run that hangs, or leaves a process, fails within it."""
+"""What must hold after an ordeal. A run that hangs fails at the limit in `Project.finish`."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from tests.support.labs import taps
 
 _LINK = re.compile(r"(?:am start|/url).*(shop://[\w-]+)")
 _TAP = re.compile(r"^rpc click |/wda/tap|^helper input")
-_SETTLING_SECONDS = 10
+_SETTLING_SECONDS = 60
 
 
 def check_the_run(ordeal):
@@ -27,12 +27,13 @@ def check_the_run(ordeal):
         _check_actions(ordeal, device)
 
 
+def check_no_process_is_left(living):
+    assert _settled(living, []) == [], "a process is left"
+
+
 def check_nothing_is_left(ordeal):
-    # A program on the device ends a moment after its stream.
-    deadline = time.monotonic() + _SETTLING_SECONDS
-    while ordeal.device_state() != ordeal.state_before and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert ordeal.device_state() == ordeal.state_before, "a setting or a program is left"
+    before = ordeal.state_before
+    assert _settled(ordeal.device_state, before) == before, "a setting or a program is left"
     assert ordeal.lab.control(None, "tunnels") == {"forward": [], "reverse": []}, "a tunnel is left"
     store = Store()
     for serial in map(ordeal.serial_of, ordeal.plan.devices):
@@ -101,6 +102,14 @@ def _check_actions(ordeal, device):
     assert sent.total() - len(sent) <= refused, f"an action was sent twice: {sent}"
     if ordeal.outcome.status == 0:
         assert len(sent) >= 4, "the patterns for actions are out of date"
+
+
+def _settled(read, wanted):
+    """Workers outlive a killed run for a while, and a program on the device its stream."""
+    deadline = time.monotonic() + _SETTLING_SECONDS
+    while (found := read()) != wanted and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return found
 
 
 def _results(ordeal):

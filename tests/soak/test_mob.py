@@ -37,3 +37,9 @@ def test_one_bad_reply_does_not_let_a_relaunch_erase_a_handler_error(endure, how
     """The messages of a reading: two to shake hands, then the pid, the health and the receipts."""
     mishap = Mishap(how, {"seed": 10}, 1, f"^beam message {message}$", after="Pay")
     assert endure(Plan([mishap], button="Pay", relaunches=True), MobOrdeal).struck
+
+
+def test_a_restarted_adb_server_does_not_hide_the_next_launchs_node(endure):
+    """The restart takes with it the tunnel by which the app finds epmd."""
+    plan = Plan([Mishap("restart_adb", {}, 1, "^beam", after="Add one")], button="Lose store")
+    assert endure(plan, MobOrdeal).struck

@@ -62,13 +62,15 @@ class MobProbe(Probe):
 
     def read(self, moment: Moment) -> Reading:
         self._check_cookie()
-        self._finder.prepare()
+        if not self._finder.is_prepared:
+            self._finder.prepare()
         give_up_at = self._give_up_at(moment)
         next_alive_check = Deadline(0)
         while (reading := self._try_addresses(moment)) is None:
             if next_alive_check.expired:
                 if not self._app_pids(moment):
                     return Reading(running=False)
+                self._finder.prepare()
                 next_alive_check = Deadline(_ALIVE_CHECK_SECONDS)
             if time.monotonic() >= give_up_at:
                 return self._without_node(moment)
@@ -119,7 +121,6 @@ class MobProbe(Probe):
             raise ProbeUnreachableError("the app's node was not up yet, and the app had no input")
         self._may_be_registering = False
         self._never_came = self._answered_at is None and moment.launched_at is not None
-        self._finder.doubt_tunnel()
         raise ProbeUnreachableError(
             f"no node {' or '.join(self._finder.names)} is reachable;"
             " relaunch a debug build, or name its node with --mob-beam-node"

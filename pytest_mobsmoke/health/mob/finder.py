@@ -50,7 +50,7 @@ class NodeFinder:
         agent_host = urlsplit(self._device.wda_url).hostname or ""
         self._is_remote = bool(self._device.host) or not _is_local(agent_host)
         self._keeper: EpmdKeeper | None = None
-        self._tunnelled = False
+        self.is_prepared = False
 
     @functools.cached_property
     def names(self) -> list[str]:
@@ -64,18 +64,17 @@ class NodeFinder:
         return names
 
     def prepare(self) -> None:
-        """A Mob app that finds no epmd soon after its launch never starts its node."""
+        """A Mob app that finds no epmd soon after its launch never starts its node.
+
+        It is worth repeating, since tunnels go when adbd or the adb server restarts.
+        """
         if self._is_iphone or self._is_elsewhere:
             return
         if not self._keeper and not self._is_remote:
             self._keeper = EpmdKeeper(epmd.host_port())
-        if self._device.platform == "android" and not self._tunnelled:
+        if self._device.platform == "android":
             self._driver.system.expose_host_port(epmd.host_port())
-            self._tunnelled = True
-
-    def doubt_tunnel(self) -> None:
-        """Tunnels go when adbd restarts, so have the next `prepare` make it again."""
-        self._tunnelled = False
+        self.is_prepared = True
 
     def addresses(self, deadline: Deadline) -> Iterator[Address]:
         """Where the node may be now. Its port can change with every launch."""
