@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from xml.etree.ElementTree import Element
+from sys import intern
 
 from pytest_mobsmoke.core.errors import InvalidArgsError
-from pytest_mobsmoke.screen.document import MAX_DEPTH, read_document, too_deep
+from pytest_mobsmoke.screen.document import MAX_DEPTH, read_elements, too_deep
 from pytest_mobsmoke.screen.geometry import NOWHERE, Rect, enclosing
 from pytest_mobsmoke.screen.roles import traits_of
 from pytest_mobsmoke.screen.tree import Layer, Node, Screen
@@ -38,10 +38,10 @@ class _Window:
 
 
 def parse_android(xml: str) -> Screen:
-    document = read_document(xml)
-    if document.tag != "hierarchy":
-        raise InvalidArgsError(f"an Android tree starts with <hierarchy>, not <{document.tag}>")
-    windows = [window for root in document if (window := _read_window(root)).views]
+    read_elements(xml, dump := _DumpReader())
+    if dump.tag != "hierarchy":
+        raise InvalidArgsError(f"an Android tree starts with <hierarchy>, not <{dump.tag}>")
+    windows = dump.windows
     extent = enclosing(window.root.rect for window in windows)
     viewport = Rect(0, 0, extent.right, extent.bottom)
     content = [window for window in windows if not _is_bar(window, viewport)]
@@ -70,26 +70,38 @@ def parse_android(xml: str) -> Screen:
     return screen
 
 
-def _read_window(root: Element) -> _Window:
-    views: list[Node] = []
-    levels = 0
-    stack: list[tuple[Element, Node | None, Rect | None, int]] = [(root, None, None, 1)]
-    while stack:
-        element, parent, clip, level = stack.pop()
-        if level > levels:
-            levels = level
-            if levels > MAX_DEPTH:
-                raise too_deep()
-        view = _read_view(element.attrib, clip, parent.layer if parent else None)
-        if view is None:
-            continue
-        view.parent = parent
-        views.append(view)
-        if len(element):
-            if (view.scrollable or parent is None) and view.rect.area:
-                clip = view.rect
-            stack.extend([(child, view, clip, level + 1) for child in reversed(element)])
-    return _Window(views, levels)
+class _DumpReader:
+    def __init__(self) -> None:
+        self.tag = ""
+        self.windows: list[_Window] = []
+        # For each open element: its view, unless it is hidden, and what clips its children.
+        self._open: list[tuple[Node | None, Rect | None]] = []
+
+    def start(self, tag: str, fields: dict[str, str]) -> None:
+        level = len(self._open)
+        if not level:
+            self.tag = tag
+            self._open.append((None, None))
+            return
+        parent, clip = self._open[-1]
+        view = None
+        if parent:
+            window = self.windows[-1]
+            if level > window.levels:
+                window.levels = level
+                if level > MAX_DEPTH:
+                    raise too_deep()
+            if view := _read_view(fields, clip, parent.layer):
+                view.parent = parent
+                window.views.append(view)
+        elif level == 1 and (view := _read_view(fields, None, None)):
+            self.windows.append(_Window([view], level))
+        if view and (view.scrollable or not parent) and view.rect.area:
+            clip = view.rect
+        self._open.append((view, clip))
+
+    def end(self, _: str) -> None:
+        self._open.pop()
 
 
 def _read_view(fields: dict[str, str], clip: Rect | None, above: Layer | None) -> Node | None:
@@ -99,10 +111,10 @@ def _read_view(fields: dict[str, str], clip: Rect | None, above: Layer | None) -
     rect = _read_bounds(get("bounds", ""), clip)
     if rect is None:
         return None
-    kind, text, name = get("class", ""), get("text", ""), get("resource-id", "")
+    kind, text, name = intern(get("class", "")), get("text", ""), get("resource-id", "")
     traits = traits_of(kind, "android")
     view = Node(kind, traits, rect, name, text or get("content-desc", ""))
-    view.package = get("package", "")
+    view.package = intern(get("package", ""))
     view.loose_id = name.partition(":id/")[2]
     view.layer = (above, get("drawing-order", ""))
     view.enabled = get("enabled") != "false"

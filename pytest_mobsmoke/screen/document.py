@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from xml.etree.ElementTree import Element, ParseError, fromstring
+from typing import Protocol
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
 
 from pytest_mobsmoke.core.errors import InvalidArgsError
 
@@ -11,7 +13,21 @@ MAX_ELEMENTS = 50_000
 MAX_DEPTH = 500
 
 
+class Reader(Protocol):
+    """Hears of each element in turn. Keeping them all would take more memory than the screen."""
+
+    def start(self, tag: str, fields: dict[str, str], /) -> object: ...
+
+    def end(self, tag: str, /) -> object: ...
+
+
 def read_document(xml: str) -> Element:
+    builder = TreeBuilder()
+    read_elements(xml, builder)
+    return builder.close()
+
+
+def read_elements(xml: str, reader: Reader) -> None:
     if len(xml) > MAX_CHARACTERS:
         raise InvalidArgsError(
             f"the tree is larger than the limit of {MAX_CHARACTERS:,} characters"
@@ -20,9 +36,11 @@ def read_document(xml: str) -> Element:
         raise InvalidArgsError(f"the tree has more than the limit of {MAX_ELEMENTS:,} elements")
     if "<!DOCTYPE" in xml:
         raise InvalidArgsError("the tree has a DOCTYPE, which no device writes")
+    parser = expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = reader.start, reader.end
     try:
-        return fromstring(xml.lstrip("\ufeff \t\r\n"))
-    except (ParseError, ValueError) as error:
+        parser.Parse(xml.lstrip("\ufeff \t\r\n"), True)
+    except (expat.ExpatError, ValueError) as error:
         raise InvalidArgsError(f"the tree is not well-formed XML: {error}") from None
 
 

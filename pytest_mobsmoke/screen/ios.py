@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from xml.etree.ElementTree import Element
+from sys import intern
 
 from pytest_mobsmoke.core.errors import InvalidArgsError
-from pytest_mobsmoke.screen.document import MAX_DEPTH, read_document, too_deep
+from pytest_mobsmoke.screen.document import MAX_DEPTH, read_elements, too_deep
 from pytest_mobsmoke.screen.geometry import NOWHERE, Rect, enclosing
 from pytest_mobsmoke.screen.roles import traits_of
 from pytest_mobsmoke.screen.tree import Node, Screen
@@ -18,12 +18,13 @@ _FARTHEST = 1e9  # XCTest gives infinite and huge frames to elements that are no
 
 
 def parse_ios(xml: str) -> Screen:
-    root = read_document(xml)
-    if root.tag == "AppiumAUT" and len(root):
-        root = root[0]
-    if not root.tag.startswith(_PREFIX):
-        raise InvalidArgsError(f"an iOS tree starts with <{_PREFIX}Application>, not <{root.tag}>")
-    nodes = _read_tree(root)
+    read_elements(xml, source := _SourceReader())
+    if not source.tag.startswith(_PREFIX):
+        raise InvalidArgsError(
+            f"an iOS tree starts with <{_PREFIX}Application>, not <{source.tag}>"
+        )
+    root, nodes = source.root, source.nodes
+    _mend_shown(nodes)
     viewport = nodes[0].rect
     if not viewport.area:
         viewport = enclosing(window.rect for window in nodes[0].children)
@@ -50,35 +51,51 @@ def parse_ios(xml: str) -> Screen:
     )
 
 
-def _read_tree(root: Element) -> list[Node]:
-    nodes: list[Node] = []
-    stack: list[tuple[Element, Node | None]] = [(root, None)]
-    while stack:
-        element, parent = stack.pop()
-        node = _read_element(element)
-        node.package = root.get("bundleId", "")
-        node.attach(parent, nodes)
+class _SourceReader:
+    """Reads the first root, which Appium wraps in an element of its own."""
+
+    def __init__(self) -> None:
+        self.tag = ""
+        self.root: dict[str, str] = {}
+        self.nodes: list[Node] = []
+        self._open: Node | None = None
+
+    def start(self, tag: str, fields: dict[str, str]) -> None:
+        if not self.nodes:
+            self.tag, self.root = tag, fields
+            if tag == "AppiumAUT":
+                return
+        elif not self._open:
+            return
+        node = _read_element(tag, fields)
+        node.package = self.root.get("bundleId", "")
+        node.attach(self._open, self.nodes)
         if node.depth >= MAX_DEPTH:
             raise too_deep()
-        if len(element):
-            stack.extend([(child, node) for child in reversed(element)])
-    # WebDriverAgent calls some wrappers of visible content hidden, and a control's own parts.
+        self._open = node
+
+    def end(self, _: str) -> None:
+        if self._open:
+            self._open = self._open.parent
+
+
+def _mend_shown(nodes: list[Node]) -> None:
+    """WebDriverAgent calls some wrappers of visible content hidden, and a control's own parts."""
     for node in reversed(nodes):
         if node.shown and node.parent:
             node.parent.shown = True
     for node in nodes:
         if not node.shown and (parent := node.parent) and parent.shown and parent.traits.control:
             node.shown = node.rect.share_in(parent.rect) > 0.9
-    return nodes
 
 
-def _read_element(element: Element) -> Node:
-    get = element.attrib.get
-    kind = get("type", element.tag).removeprefix(_PREFIX)
+def _read_element(tag: str, fields: dict[str, str]) -> Node:
+    get = fields.get
+    kind = intern(get("type", tag).removeprefix(_PREFIX))
     traits = traits_of(kind, "ios")
     name, label, value = get("name", ""), get("label", ""), get("value", "").strip()
     # `name` is the identifier, or the label when there is none.
-    node = Node(kind, traits, _read_frame(element), "" if name == label else name, label, value)
+    node = Node(kind, traits, _read_frame(fields), "" if name == label else name, label, value)
     node.loose_id = name
     node.enabled = get("enabled") != "false"
     node.shown = get("visible") != "false"
@@ -96,8 +113,8 @@ def _read_element(element: Element) -> Node:
     return node
 
 
-def _read_frame(element: Element) -> Rect:
-    get = element.attrib.get
+def _read_frame(fields: dict[str, str]) -> Rect:
+    get = fields.get
     try:
         x, y = float(get("x", "")), float(get("y", ""))
         width, height = float(get("width", "")), float(get("height", ""))

@@ -98,3 +98,17 @@ def test_ios_names_the_app_and_survives_infinite_frames():
     screen = ios(element("Other", ("inf", "inf", 0, 0), label="x"), bundleId=APP, processId=42)
     assert (screen.app, screen.pid, screen.find(label="x").rect.area) == (APP, 42, 0)
     assert ios(element("Window", BOX)).blank
+
+
+def test_nothing_inside_a_hidden_view_is_read_and_what_follows_it_is():
+    hidden = view("FrameLayout", BOX, button("Inside", BOX))
+    hidden = hidden.replace("<node ", '<node visible-to-user="false" ', 1)
+    assert on_screen_lines(android(hidden, button("After", BOX))) == ['button "After"']
+
+
+def test_appiums_wrapper_is_passed_over_and_only_its_first_root_is_read():
+    first, second = (element("Application", BOX, label=label) for label in ("First", "Second"))
+    screen = parse_ios(f"<AppiumAUT>{first}{second}</AppiumAUT>")
+    assert [node.label for node in screen.nodes] == ["First"]
+    with pytest.raises(InvalidArgsError, match="not <AppiumAUT>"):
+        parse_ios("<AppiumAUT/>")
