@@ -1,3 +1,5 @@
+import json
+
 from benchmarks.flows import OPEN, SHOP, TWELVE_STEPS, project
 from benchmarks.measure import heading, pytest_job, row, timed
 from tests.support.labs import running_lab
@@ -12,6 +14,18 @@ from pytest_mobsmoke.virtual.lab import Lab
 def flood(mob_session, mob_device):
     mob_session.open("com.example.shop")
     Lab.attach(os.environ).control(mob_device.id, "log_flood", lines={lines}, buffers=["main"])
+"""
+_GROWTH_METER = """
+import json, psutil
+
+process, megabytes = psutil.Process(), []
+
+def pytest_runtest_logfinish():
+    megabytes[1:] = [process.memory_info().rss / 1e6]
+
+def pytest_terminal_summary(config):
+    if not hasattr(config, "workerinput"):
+        (config.rootpath / "memory.json").write_text(json.dumps(megabytes))
 """
 
 
@@ -41,3 +55,30 @@ def run(folder, rounds):
         measure(name, spec, ["wait text Nowhere 100\n"], 1, status=1, conftest=conftest)
     for devices in (4, 32):
         measure("10 flows on each", f"android={devices}", [TWELVE_STEPS], 10)
+    _growth(folder)
+
+
+def _growth(folder):
+    """Memory of the process that prints the reports, beside what pytest needs without us."""
+    heading("Work", "After the first test", "After the last", "Growth", "Largest process")
+
+    def measure(name, path, *args):
+        (path / "conftest.py").write_text(_GROWTH_METER)
+        peak = pytest_job(path, *args).peaks()[0]
+        first, last = json.loads((path / "memory.json").read_text())
+        row(name, *(f"{each:.0f} MB" for each in (first, last, last - first, peak)))
+
+    floor = project(folder / "floor", [], 0)
+    for number in range(2000):
+        (floor / "smoke" / f"test_{number:04}.py").write_text("def test_nothing(): ...\n")
+    measure("pytest alone, 2000 empty tests in 2000 files", floor)
+    measure("the same, controller of 4 workers", floor, "-n4")
+    for name, flow, count, devices in (
+        ("2000 two-step flows", _SHORT, 2000, 1),
+        ("2000 twelve-step flows", TWELVE_STEPS, 2000, 1),
+        ("500 of those on each of 4 devices, controller", TWELVE_STEPS, 500, 4),
+    ):
+        with running_lab(f"android={devices}"):
+            path = project(folder / f"growth {name}", [flow], count)
+            reports = "--mob-json=run.json", "--mob-junit=run.xml"
+            measure(name, path, "--mob-devices=all", "--mob-health=off", *reports)

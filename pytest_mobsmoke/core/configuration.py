@@ -148,6 +148,12 @@ def _check_variables(settings: Settings) -> None:
             )
 
 
+def own_ini_keys(path: Path) -> list[str]:
+    """The `mob_` keys that are written in one of pytest's configuration files."""
+    table = _INI_FILES.get(path.name, "tool.pytest" if path.suffix == ".toml" else "pytest")
+    return [key for key in _read_ini(path, table) or () if key.startswith("mob_")]
+
+
 def _find_ini(cwd: Path) -> tuple[Path, Mapping[str, Any]]:
     for folder in (cwd, *cwd.parents):
         for name, table in _INI_FILES.items():
@@ -159,14 +165,14 @@ def _find_ini(cwd: Path) -> tuple[Path, Mapping[str, Any]]:
 
 
 def _read_ini(path: Path, table: str) -> Mapping[str, Any] | None:
-    import tomllib
-
     import iniconfig
 
     try:
         text = path.read_text(encoding="utf-8-sig")
         if path.suffix != ".toml":
             return iniconfig.IniConfig(path, text).sections.get(table)
+        import tomllib
+
         keys: Any = tomllib.loads(text)
     except (OSError, ValueError, iniconfig.ParseError) as error:
         raise InvalidArgsError(f"cannot read {path}: {error}") from None

@@ -7,11 +7,17 @@ import json
 import re
 import shlex
 from collections.abc import Iterable, Mapping
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, unquote_plus
 
 MASK = "***"
 
-_SECRET_NAME = re.compile(r"PASSWORD|PASSWD|SECRET|TOKEN|(?:^|_)(?:PASS|PIN|OTP|API_KEY)(?:_|$)")
+_SECRET_NAME = re.compile(
+    r"PASS(?:WORD|WD|CODE|PHRASE)|SECRET|TOKEN"
+    r"|(?:^|_)(?:PASS|PWD|PIN|OTP|(?:API|ACCESS|PRIVATE)_?KEY)(?:_|$)"
+)
+# A field may show a card or account number in groups of its own choosing.
+_SEPARATOR = r"[ \xa0-]?"
+_LONG_NUMBER = re.compile(rf"(?:\d{_SEPARATOR}){{5,}}\d")
 # A shorter secret is masked only where it stands alone, or it would eat ordinary words.
 _SHORTEST_MASKED_ANYWHERE = 4
 _SHORTEST_HALF, _LONGEST_HALF = 4, 1200
@@ -92,10 +98,13 @@ def _written_forms(secret: str) -> set[str]:
         quote(secret, errors="replace"),
         quote(secret, safe="", errors="replace"),
         quote_plus(secret, errors="replace"),
+        unquote_plus(secret).strip() or secret,  # As an app reads it from a URL that it was put in.
     }
 
 
 def _pattern_for(form: str) -> str:
+    if _LONG_NUMBER.fullmatch(form):
+        return _SEPARATOR.join(filter(str.isdecimal, form))
     if len(form) >= _SHORTEST_MASKED_ANYWHERE:
         return re.escape(form)
     return rf"(?<![^\W_]){re.escape(form)}(?![^\W_])"

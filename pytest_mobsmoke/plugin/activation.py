@@ -8,8 +8,10 @@ from types import ModuleType
 
 import pytest
 
+from pytest_mobsmoke.core.configuration import own_ini_keys
 from pytest_mobsmoke.core.errors import InvalidArgsError, MobError
-from pytest_mobsmoke.core.settings import Settings
+from pytest_mobsmoke.core.settings import OPTIONS, Settings, option_name
+from pytest_mobsmoke.core.text import did_you_mean
 from pytest_mobsmoke.health.counters import check_counter_settings
 from pytest_mobsmoke.plugin import options
 from pytest_mobsmoke.plugin.context import CONTEXT, Context
@@ -34,6 +36,8 @@ def activate(config: pytest.Config) -> Context:
 def _register_parts(config: pytest.Config) -> None:
     _interrupt_on_sigterm(config)
     is_worker = hasattr(config, "workerinput")
+    if not is_worker:
+        _refuse_slips(config)
     if "mobsmoke" in getattr(config, "workerinput", ()):
         from pytest_mobsmoke.plugin.parallel.worker import WorkerContext
 
@@ -73,6 +77,24 @@ def _reporting_parts(context: Context) -> list[object]:
 
         parts += filter(None, [go_parallel(context, results)])
     return parts
+
+
+def _refuse_slips(config: pytest.Config) -> None:
+    """Each of these would leave a build uninstalled or a check off, in a run that passes."""
+    for name, value in options.given(config).items():
+        if "" in (value if isinstance(value, list) else [value]):
+            raise InvalidArgsError(
+                f"{option_name(name)} is empty",
+                hint="Is a shell variable unset? Give it a value, or leave the option out.",
+            )
+    known = [name for name, option in OPTIONS.items() if option.in_ini]
+    for key in own_ini_keys(config.inipath) if config.inipath else ():
+        try:
+            config.getini(key)
+        except ValueError:  # Neither we nor a conftest file have declared it.
+            if hint := did_you_mean(key.removeprefix("mob_"), known):
+                hint = hint.replace("`", "`mob_", 1)
+                raise InvalidArgsError(f"unknown ini key {key}", hint=hint) from None
 
 
 def _check(settings: Settings) -> None:

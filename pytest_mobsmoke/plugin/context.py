@@ -36,6 +36,7 @@ class Context:
         self.config = config
         self.started = time.time()
         self.listing = any(config.getoption(name, False) for name in _LISTING_OPTIONS)
+        self.deselected: set[str] = set()  # The platforms that `-k` and the like took tests from.
         self.fleet = Fleet(
             options.given(config),
             options.in_ini(config),

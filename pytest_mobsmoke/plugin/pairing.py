@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -117,6 +117,9 @@ class Pairing:
             for item in made
             if (slot := slot_of(item)) is None or slot.platform in platforms_of(item)
         ]
+
+    def pytest_deselected(self, items: Sequence[pytest.Item]) -> None:
+        self._context.deselected.update(slot.platform for slot in map(slot_of, items) if slot)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection_modifyitems(

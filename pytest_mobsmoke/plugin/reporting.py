@@ -42,6 +42,7 @@ class Reporting:
     def __init__(self, context: Context, results: Results) -> None:
         self._context, self._results = context, results
         self._run: Run | None = None
+        self._session: pytest.Session | None = None
         self._page: Path | None = None
         self._lines: dict[object, str] = {}  # What to say of each report.
         self._named_devices = self._interrupted = False
@@ -82,10 +83,17 @@ class Reporting:
             if not self._context.listing and (results.by_nodeid or asked):
                 self._write_reports(session)
 
+    def pytest_unconfigure(self) -> None:
+        """`--max-warnings`, and other plugins' wrappers, fail a run after we have reported it."""
+        if self._run and self._run.ok and self._session and self._session.exitstatus:
+            self._run.ok = False
+            self._write_files(self._run)
+
     def _write_reports(self, session: pytest.Session) -> None:
         context, settings = self._context, self._context.settings
         if session.testsfailed:  # `pytest.exit` may have asked for a status of zero.
             session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+        self._session = session
         run = self._run = Run(
             self._results.devices(),
             self._results.in_order(),

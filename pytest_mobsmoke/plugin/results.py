@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 
 import pytest
 
 from pytest_mobsmoke.core.packed import PackedList
 from pytest_mobsmoke.core.plain import from_plain, to_plain
 from pytest_mobsmoke.core.records import DeviceRecord, Result
-from pytest_mobsmoke.plugin import options
+from pytest_mobsmoke.core.text import counted
 from pytest_mobsmoke.plugin.context import Context
+from pytest_mobsmoke.plugin.idleness import idle_faults
 from pytest_mobsmoke.plugin.pairing import Planned, is_ours, plan_of
 from pytest_mobsmoke.plugin.running import not_run_reason
 from pytest_mobsmoke.plugin.stations import Stop, run_fault
 from pytest_mobsmoke.plugin.tracebacks import plain_failure
 from pytest_mobsmoke.plugin.verdicts import NOT_RUN, RESULT, STOP, reason
 from pytest_mobsmoke.report.terminal import failure_text
-
-_NARROWING_OPTIONS = ("keyword", "markexpr", "lf", "deselect", "stepwise", "setuponly")
 
 
 class Results:
@@ -113,7 +112,11 @@ class Results:
                 self.add_stop(stop)
         missing = [plan for plan in self.planned.values() if plan.nodeid not in self.by_nodeid]
         if completed and not context.config.getoption("setuponly", False):
-            self.faults += self._idle_faults(session, missing)
+            if missing and not session.testsfailed and not self.faults:
+                message = f"{counted(len(missing), 'test')} never ran, first {missing[0].nodeid}"
+                self.faults.append(run_fault(None, "incomplete", message))
+            results = self.by_nodeid.values()
+            self.faults += idle_faults(context, results, self.stops, planned=bool(self.planned))
         for plan in missing:
             cause = self.stops.get(plan.device)
             why = not_run_reason(cause) if cause or completed else "the run stopped early"
@@ -121,33 +124,6 @@ class Results:
         session.testscollected += len(self.faults)  # Or the progress would pass 100%.
         for fault in self.faults:
             self._report(fault)
-
-    def _idle_faults(self, session: pytest.Session, missing: list[Planned]) -> Iterator[Result]:
-        context = self._context
-        config, selection = context.config, context.selection if context.has_selected else None
-        if missing and not session.testsfailed and not self.faults:
-            yield run_fault(None, "incomplete", f"{len(missing)} tests were never run")
-        narrowed = config.args_source == config.ArgsSource.ARGS or any(
-            config.getoption(name, None) for name in _NARROWING_OPTIONS
-        )
-        asked = options.given(config).keys() & options.NAMING_DEVICES or not narrowed
-        said = any(result.failed and not result.device for result in self.by_nodeid.values())
-        if selection and selection.error and asked and not said:
-            yield run_fault(None, "no-device", selection.error.summary)
-        if selection is None and self.planned and not (said or narrowed):
-            yield run_fault(None, "idle", "every flow was skipped, so nothing was checked")
-        if selection is None or narrowed:
-            return
-        results = self.by_nodeid.values()
-        busy = {each.device for each in results if each.attempts or each.failed} | set(self.stops)
-        if said and not busy - {""}:
-            return  # Nothing ran because the flows are bad, and that has been said.
-        platforms = {seat.device.platform for seat in selection.seats if seat.key in busy}
-        for seat in selection.seats:
-            shared = context.settings.mode == "spread" and seat.device.platform in platforms
-            if seat.key not in busy and not shared:
-                hint = f"add flows to {context.settings.flows.name}/, or leave the device out"
-                yield run_fault(seat, "idle", f"{seat.label} was selected and ran no test; {hint}")
 
     def _report(self, result: Result) -> None:
         context = self._context

@@ -20,7 +20,21 @@ def knowing(*values):
 
 
 @pytest.mark.parametrize(
-    "name", ["DB_PASSWORD", "passwd", "MYTOKENS", "PIN", "A_OTP_B", "X_API_KEY"]
+    "name",
+    [
+        "DB_PASSWORD",
+        "passwd",
+        "MYTOKENS",
+        "PIN",
+        "A_OTP_B",
+        "X_API_KEY",
+        "PASSCODE",
+        "PASSPHRASE",
+        "DB_PWD",
+        "APIKEY",
+        "AWS_ACCESS_KEY",
+        "PRIVATE_KEY",
+    ],
 )
 def test_names_that_are_secret(name):
     assert Secrets().is_secret(name)
@@ -81,3 +95,11 @@ def test_a_secret_that_is_added_after_some_masking_is_masked_too():
     assert secrets.mask("early-one late-one") == "*** late-one"
     secrets.add("late-one")
     assert secrets.mask("early-one late-one") == "*** ***"
+
+
+@pytest.mark.parametrize(
+    ("secret", "shown"),
+    [("41112222", "4111 2222"), ("4111 2222", "41-11-22-22"), ("a+b%21cd", "a b!cd")],
+)
+def test_a_secret_is_masked_as_the_app_shows_it(secret, shown):
+    assert knowing(secret).mask(f"on screen: {shown}.") == "on screen: ***."

@@ -254,3 +254,21 @@ def test_a_devices_text_in_a_python_traceback_is_no_command(project, lab):
     outcome = project.run("--mob-timeout-scale=0.2", env={"TYPED": "##[error]forged"})
     assert "##\\[error]forged" in outcome.output
     assert "##[error]" not in outcome.output
+
+
+def test_a_run_that_another_plugin_fails_at_the_very_end_is_not_reported_green(project, lab):
+    project.flows(a=WELCOME)
+    project.write(
+        "conftest.py",
+        """
+        import pytest
+
+        @pytest.hookimpl(wrapper=True)
+        def pytest_sessionfinish(session):
+            yield
+            session.exitstatus = 1
+        """,
+    )
+    outcome = project.run("--mob-junit=smoke.xml")
+    assert (outcome.status, outcome.report["ok"]) == (1, False)
+    assert junit_verdicts(*project.path.glob("smoke-*.xml")) == ["failed", "passed"]

@@ -57,6 +57,8 @@ class Controller:
                 # Every worker collects every test, and one copy of its plan is enough.
                 plan = from_plain(Planned, plain)
                 self._plans[node][index] = self._known_plans.setdefault(plan, plan)
+        elif kind == "deselected":
+            self._context.deselected.add(content["platform"])
         elif kind == "stop":
             self._results.add_stop(from_plain(Stop, content))
         else:

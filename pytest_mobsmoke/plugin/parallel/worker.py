@@ -16,7 +16,7 @@ from pytest_mobsmoke.core.errors import DeviceNotFoundError
 from pytest_mobsmoke.core.plain import from_plain, to_plain
 from pytest_mobsmoke.plugin.context import Context, Selection
 from pytest_mobsmoke.plugin.fleet import Seat
-from pytest_mobsmoke.plugin.pairing import is_ours, plan_of
+from pytest_mobsmoke.plugin.pairing import Slot, is_ours, plan_of
 from pytest_mobsmoke.plugin.verdicts import RESULT
 from pytest_mobsmoke.runner.artifacts import ArtifactStore
 
@@ -81,6 +81,8 @@ class Worker:
         # In parts, since a message is in memory several times over as it is sent and read.
         for start in range(0, len(plans), _PLANS_PER_MESSAGE):
             context.tell("plans", plans[start : start + _PLANS_PER_MESSAGE])
+        for platform in context.deselected:
+            context.tell("deselected", Slot(platform))
         for seat in context.own_seats:
             # A shared test must not be handed to a device that turns out to be blocked.
             if any(plan.platform == seat.device.platform and not plan.device for _, plan in plans):
