@@ -13,14 +13,17 @@ _SETTINGS = (
     "platform",
     "android_allowlist",
     "ios_simulator_set",
+    "virtual",
     "tenant",
     "run_id",
     "lease_id",
 )
 
 
-def add_scope_flags(parser: argparse.ArgumentParser) -> None:
-    """What may be seen at all."""
+def scoped_parser(command: str, description: str) -> argparse.ArgumentParser:
+    """With `--json`, and the flags that say which devices may be seen at all."""
+    parser = argparse.ArgumentParser(prog=f"mobsmoke {command}", description=description)
+    parser.add_argument("--json", action="store_true", help="Print results and errors as JSON.")
     parser.add_argument("--platform", choices=("android", "ios"), help="Look at one platform only.")
     parser.add_argument(
         "--android-device-allowlist",
@@ -34,11 +37,11 @@ def add_scope_flags(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="The only simulator set that may be used.",
     )
+    return parser
 
 
 def add_device_flags(parser: argparse.ArgumentParser) -> None:
-    """The scope, the choice within it, and the reservation to work in."""
-    add_scope_flags(parser)
+    """The choice within the scope, and the reservation to work in."""
     parser.add_argument(
         "--device",
         "--serial",

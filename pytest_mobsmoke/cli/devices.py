@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import argparse
+import sys
 from collections.abc import Sequence
 from typing import Any
 
-from pytest_mobsmoke.cli.device_flags import add_scope_flags, settings_from
+from pytest_mobsmoke.cli.device_flags import scoped_parser, settings_from
 from pytest_mobsmoke.cli.output import print_json
 from pytest_mobsmoke.core.text import one_line
 from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.devices.discovery import discover
+from pytest_mobsmoke.holder.project import wanted_lab
 from pytest_mobsmoke.leases.holder import Holder
 from pytest_mobsmoke.leases.occupancy import holder_of
 
 
 def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="mobsmoke devices", description="List the devices in scope, and who holds them."
-    )
-    add_scope_flags(parser)
-    parser.add_argument("--json", action="store_true", help="Print JSON.")
+    parser = scoped_parser("devices", "List the devices in scope, and who holds them.")
     arguments = parser.parse_args(argv)
     found = [(device, holder_of(device)) for device in discover(settings_from(arguments))]
     if arguments.json:
@@ -30,6 +27,9 @@ def main(argv: list[str]) -> int:
         print(_table([header, *(_as_row(*each) for each in found)]))
     else:
         print("No device was found. `mobsmoke doctor` says what is missing.")
+    if spec := wanted_lab({}):
+        note = f"note: runs and sessions here take a virtual lab instead (mob_virtual = {spec})"
+        print(one_line(note), file=sys.stderr)
     return 0
 
 

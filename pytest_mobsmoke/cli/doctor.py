@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import argparse
-import shutil
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
-from pytest_mobsmoke.cli.device_flags import add_scope_flags, settings_from
+from pytest_mobsmoke.cli.device_flags import scoped_parser, settings_from
+from pytest_mobsmoke.cli.flow_files import flow_files
 from pytest_mobsmoke.cli.output import print_json
-from pytest_mobsmoke.core.errors import MobError, ToolMissingError
+from pytest_mobsmoke.core.errors import InvalidArgsError, MobError, ToolMissingError
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.core.text import counted, printable
 from pytest_mobsmoke.devices import avd
@@ -20,13 +19,21 @@ from pytest_mobsmoke.devices.android.adb import AdbServer, adb_program
 from pytest_mobsmoke.devices.boot import Booter
 from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.devices.discovery import discover
+from pytest_mobsmoke.devices.drivers import make_driver
 from pytest_mobsmoke.devices.ios.xcrun import find_xcrun
 from pytest_mobsmoke.devices.selection import device_label, select
 from pytest_mobsmoke.health.counters import check_counter_settings
+from pytest_mobsmoke.holder.conftests import add_hooks
+from pytest_mobsmoke.holder.project import wanted_lab
 from pytest_mobsmoke.leases.claims import claims_folder
 from pytest_mobsmoke.leases.occupancy import holder_of
+from pytest_mobsmoke.leases.saved_ledger import left_behind
 from pytest_mobsmoke.leases.store import Store
+from pytest_mobsmoke.runner.peer_program import check_engine
 from pytest_mobsmoke.runner.station import check_builds
+from pytest_mobsmoke.runner.toolkit import Toolkit
+from pytest_mobsmoke.virtual.lab import LabError
+from pytest_mobsmoke.virtual.spec import parse_spec
 
 _PLATFORMS = ("android", "ios")
 
@@ -40,12 +47,7 @@ class Check(NamedTuple):
 
 
 def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="mobsmoke doctor", description="Say what is missing, and how to fix it."
-    )
-    add_scope_flags(parser)
-    parser.add_argument("--json", action="store_true", help="Print JSON.")
-    arguments = parser.parse_args(argv)
+    arguments = scoped_parser("doctor", "Say what is missing, and how to fix it.").parse_args(argv)
     checks = list(_or_failure("settings", lambda: _all_checks(settings_from(arguments))))
     healthy = all(check.status != "fail" for check in checks)
     if arguments.json:
@@ -83,14 +85,16 @@ def _all_checks(settings: Settings) -> Iterator[Check]:
 
 
 def _project(settings: Settings) -> Iterator[Check]:
-    if count := sum(not path.name.startswith("_") for path in settings.flows.rglob("*.ad")):
+    if count := len(flow_files(settings.flows, fragments=False)):
         yield Check("project", "ok", f"{counted(count, 'flow')} in {settings.flows}")
     else:
         hint = "Write one there, or set mob_flows. Python tests need none."
         yield Check("project", "warn", f"no flows in {settings.flows}", hint)
-    if settings.engine == "agent-device" and not shutil.which("agent-device"):
-        hint = "Install it with `npm install -g agent-device`, or use mob_engine = native."
-        yield Check("project", "fail", "the engine agent-device is not on PATH", hint)
+    for note in add_hooks(Toolkit(settings)):
+        yield Check("project", "warn", note)
+    if settings.before and not settings.before.is_file():
+        yield Check("project", "fail", f"mob_before: {settings.before} is not a file")
+    check_engine(settings)
     check_builds(settings)
     check_counter_settings(settings)
 
@@ -137,17 +141,22 @@ def _ios(devices: list[Device]) -> Iterator[Check]:
 
 
 def _devices(devices: list[Device], settings: Settings) -> Iterator[Check]:
+    unusable = set()
     for device in devices:
-        label = device_label(device)
-        if device.blocked:
-            yield Check("devices", "warn", f"{label} is blocked: {device.blocked}")
-        elif holder := holder_of(device):
+        if holder := not device.blocked and holder_of(device):
             refusal = holder.refusal(device)
             yield Check("devices", "warn", refusal.message, refusal.hint)
+        elif problem := _problem_on(device, settings):
+            unusable.add(device)
+            yield Check("devices", "warn", problem.message, problem.hint)
         else:
-            yield Check("devices", "ok", f"{label} is free")
-    if settings.virtual != "off":
-        yield Check("devices", "ok", f"pytest runs on the virtual lab {settings.virtual} instead")
+            yield Check("devices", "ok", f"{device_label(device)} is free")
+    if spec := wanted_lab({}):
+        try:
+            parse_spec(spec)
+        except LabError as error:
+            raise InvalidArgsError(f"mob_virtual: {error}") from None
+        yield Check("devices", "ok", f"runs and sessions take the virtual lab {spec} instead")
     elif settings.boot:
         for name in settings.boot:
             Booter(settings, print).find(name)
@@ -155,5 +164,16 @@ def _devices(devices: list[Device], settings: Settings) -> Iterator[Check]:
     else:
         wanted = [each for each in settings.devices if each not in ("auto", "none")]
         selected = select(devices, replace(settings, devices=tuple(wanted) or ("all", "physical")))
-        if all(device.blocked for device in selected):
+        if unusable.issuperset(selected):
             yield Check("devices", "fail", "every device is blocked")
+
+
+def _problem_on(device: Device, settings: Settings) -> MobError | None:
+    """Such as another tool's UiAutomation client or WebDriverAgent session."""
+    if device.blocked:
+        return MobError(f"{device_label(device)} is blocked: {device.blocked}")
+    try:
+        make_driver(device, settings, dict(left_behind(device))).refuse_if_held()
+    except MobError as error:
+        return error
+    return None

@@ -7,7 +7,7 @@ import sys
 from dataclasses import replace
 from typing import Any
 
-from pytest_mobsmoke.cli.device_flags import add_device_flags, settings_from
+from pytest_mobsmoke.cli.device_flags import add_device_flags, scoped_parser, settings_from
 from pytest_mobsmoke.cli.output import print_json
 from pytest_mobsmoke.core.errors import InvalidArgsError
 from pytest_mobsmoke.core.settings import Settings
@@ -44,9 +44,8 @@ def main(argv: list[str]) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="mobsmoke lease",
-        description="Keep a device for a tenant's run until it is released or is no longer used.",
+    parser = scoped_parser(
+        "lease", "Keep a device for a tenant's run until it is released or is no longer used."
     )
     parser.add_argument("action", choices=("allocate", "heartbeat", "release"))
     add_device_flags(parser)
@@ -57,7 +56,6 @@ def _parser() -> argparse.ArgumentParser:
         help=f"How long it lasts after its last use. Default: {DEFAULT_TTL_MS}.",
     )
     parser.add_argument("--wait", metavar="SECONDS", help="How long to wait for a free device.")
-    parser.add_argument("--json", action="store_true", help="Print JSON.")
     return parser
 
 

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import functools
-import importlib.util
 import os
-import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from pytest_mobsmoke.cli.flow_files import flow_files
 from pytest_mobsmoke.cli.output import print_json
 from pytest_mobsmoke.core.configuration import load_settings
 from pytest_mobsmoke.core.errors import InvalidArgsError
@@ -19,6 +17,7 @@ from pytest_mobsmoke.core.extensions import Extensions
 from pytest_mobsmoke.core.secrets import Secrets
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.core.text import counted, printable
+from pytest_mobsmoke.holder.conftests import conftests_for
 from pytest_mobsmoke.replay.flow import load_flow
 from pytest_mobsmoke.session.command import Command
 from pytest_mobsmoke.session.table import command_table
@@ -44,10 +43,7 @@ def main(argv: list[str]) -> int:
 def _flows_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    flows = sorted(
-        each for each in path.rglob("*.ad") if not (each.is_dir() or each.name.startswith("."))
-    )
-    if not flows:
+    if not (flows := flow_files(path)):
         raise InvalidArgsError(f"there is no .ad file in {path}")
     return flows
 
@@ -55,7 +51,7 @@ def _flows_in(path: Path) -> list[Path]:
 class _Linter:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._tables: dict[tuple[Path, ...], Mapping[str, Command]] = {}
+        self._tables: dict[tuple[ModuleType, ...], Mapping[str, Command]] = {}
 
     def check(self, path: Path) -> dict[str, Any]:
         flow = load_flow(path, self._commands_for(path), root=Path())
@@ -76,44 +72,13 @@ class _Linter:
         }
 
     def _commands_for(self, path: Path) -> Mapping[str, Command]:
-        conftests = tuple(
-            _conftests_with_verbs(path.resolve().parent, self._settings.root.resolve())
-        )
+        conftests = tuple(conftests_for(path.parent, self._settings.root, ["mobsmoke_commands"]))
         if conftests not in self._tables:
             extensions = Extensions(self._settings)
             for conftest in conftests:
-                extensions.add(_import_conftest(conftest))
+                extensions.add(conftest)
             self._tables[conftests] = command_table(extensions)
         return self._tables[conftests]
-
-
-def _conftests_with_verbs(folder: Path, root: Path) -> Iterator[Path]:
-    """From the project's folder down. Others are not run, and neither is any outside it."""
-    for each in reversed((folder, *folder.parents)):
-        if each.is_relative_to(root) and _adds_verbs(each / "conftest.py"):
-            yield each / "conftest.py"
-
-
-@functools.cache
-def _adds_verbs(conftest: Path) -> bool:
-    return os.access(conftest, os.R_OK) and b"mobsmoke_commands" in conftest.read_bytes()
-
-
-@functools.cache
-def _import_conftest(path: Path) -> ModuleType:
-    spec = importlib.util.spec_from_file_location(f"conftest_{abs(hash(path))}", path)
-    assert spec is not None
-    assert spec.loader is not None
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    sys.path.insert(0, str(path.parent))  # As pytest does, so that it finds its neighbours.
-    try:
-        spec.loader.exec_module(module)
-    except Exception as error:
-        raise InvalidArgsError(
-            f"cannot import {path}: {type(error).__name__}: {error}",
-            hint="Move your verbs to a module of their own, and list it in mob_plugins.",
-        ) from error
-    return module
 
 
 def _print_text(files: list[dict[str, Any]]) -> None:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import importlib
+import io
+import os
 import sys
 
 COMMANDS = {
@@ -29,6 +31,28 @@ Every command takes --json and --help."""
 
 def main(argv: list[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A screen may hold any character.
+    try:
+        status = _run(words)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # As with `| head`. Python would try the pipe again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except Exception as error:
+        from pytest_mobsmoke.cli.output import print_error
+        from pytest_mobsmoke.core.errors import MobError
+
+        if not isinstance(error, MobError | OSError):
+            raise
+        print_error(error, as_json="--json" in words)
+        return 1
+    return status
+
+
+def _run(words: list[str]) -> int:
     if words[:1] == ["--json"] and words[1:2] and words[1] in COMMANDS:
         words = [*words[1:], "--json"]
     if words in ([], ["-h"], ["--help"], ["help"]):
@@ -42,16 +66,5 @@ def main(argv: list[str] | None = None) -> int:
         print(version("pytest-mobsmoke"))
         return 0
     module, arguments = (words[0], words[1:]) if words[0] in COMMANDS else ("session", words)
-    try:
-        status: int = importlib.import_module(f"pytest_mobsmoke.cli.{module}").main(arguments)
-    except KeyboardInterrupt:
-        return 130
-    except Exception as error:
-        from pytest_mobsmoke.cli.output import print_error
-        from pytest_mobsmoke.core.errors import MobError
-
-        if not isinstance(error, MobError):
-            raise
-        print_error(error, as_json="--json" in words)
-        return 1
+    status: int = importlib.import_module(f"pytest_mobsmoke.cli.{module}").main(arguments)
     return status

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import argparse
 from importlib.util import find_spec
 
-from pytest_mobsmoke.cli.device_flags import add_device_flags, given_settings
+from pytest_mobsmoke.cli.device_flags import add_device_flags, given_settings, scoped_parser
+from pytest_mobsmoke.cli.own_lab import own_lab
 from pytest_mobsmoke.core.errors import ToolMissingError
 
 
 def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="mobsmoke mcp", description="Serve a coding agent over MCP on stdio."
-    )
+    parser = scoped_parser("mcp", "Serve a coding agent over MCP on stdio.")
     add_device_flags(parser)
+    parser.add_argument(
+        "--virtual", metavar="SPEC|off", help="A virtual lab, or none whatever mob_virtual says."
+    )
     parser.add_argument(
         "--enable-tool",
         action="append",
@@ -26,7 +27,6 @@ def main(argv: list[str]) -> int:
         action="store_true",
         help="Leave sessions open when the client disconnects.",
     )
-    parser.add_argument("--json", action="store_true", help="Print a start-up error as JSON.")
     arguments = parser.parse_args(argv)
     # The second came with version 2 of the SDK.
     if not (find_spec("mcp") and find_spec("mcp_types")):
@@ -36,5 +36,9 @@ def main(argv: list[str]) -> int:
         )
     from pytest_mobsmoke.mcp.server import serve
 
-    serve(given_settings(arguments), arguments.enable_tool, keep_sessions=arguments.keep_sessions)
+    given = given_settings(arguments)
+    with own_lab(given) as is_in_own_lab:
+        # Its sessions share this lab, and cannot outlast it.
+        keep_sessions = arguments.keep_sessions and not is_in_own_lab
+        serve({**given, "virtual": "off"}, arguments.enable_tool, keep_sessions=keep_sessions)
     return 0

@@ -6,7 +6,7 @@ import json
 import sys
 from typing import Any
 
-from pytest_mobsmoke.core.errors import MobError
+from pytest_mobsmoke.core.errors import InvalidArgsError, MobError
 from pytest_mobsmoke.core.text import printable
 
 
@@ -14,7 +14,11 @@ def print_json(data: Any) -> None:
     print(json.dumps(data), flush=True)
 
 
-def print_error(error: MobError, *, as_json: bool) -> None:
+def print_error(error: MobError | OSError, *, as_json: bool) -> None:
+    if isinstance(error, FileNotFoundError) and not error.filename:  # From `os.getcwd`.
+        error = InvalidArgsError("the current folder no longer exists", hint="Change to another.")
+    elif isinstance(error, OSError):
+        error = MobError(str(error))
     if as_json:
         fields = {"code": error.code, "message": error.message, "hint": error.hint}
         print_json({"success": False, "error": {**fields, "details": {"reason": error.reason}}})

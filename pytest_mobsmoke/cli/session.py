@@ -11,7 +11,7 @@ import sys
 
 from pytest_mobsmoke.cli.main import COMMANDS
 from pytest_mobsmoke.cli.main import main as dispatch
-from pytest_mobsmoke.holder.wire import Address, refusal
+from pytest_mobsmoke.holder.wire import STARTING_VERBS, Address, refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,18 +28,19 @@ _FLAGS = {
     "--platform": "platform",
     "--android-device-allowlist": "android_allowlist",
     "--ios-simulator-device-set": "ios_simulator_set",
+    "--virtual": "virtual",
     "--tenant": "tenant",
     "--run-id": "run_id",
     "--lease-id": "lease_id",
 }
 _SWITCHES = {"--json": "json", "--help": "help", "-h": "help"}
-_STARTING = ("open", "launch", "relaunch", "replay")
 _TRACE_LINES = 8
 _HELP = """
   --session NAME        The session. Default: $MOBSMOKE_SESSION, or `default`.
   --json                Print one JSON object.
   --device, --serial, --udid, --platform, --android-device-allowlist, --ios-simulator-device-set
                         The device that a new session takes.
+  --virtual SPEC|off    A virtual lab for a new session, or none whatever mob_virtual says.
   --tenant, --run-id, --lease-id, --session-isolation tenant
                         The reservation to work in."""
 
@@ -63,7 +64,7 @@ def main(argv: list[str]) -> int:
         reply = _list(address.tenant)
     else:
         request = {"kind": "command_line", "words": words, "settings": settings, "started": False}
-        reply = _ask(address, request)
+        reply = _ask(address, {**request, "text_only": not as_json})
     (_print_json if as_json else _print_text)(reply)
     return int("error" in reply)
 
@@ -103,28 +104,35 @@ def _check_isolation(settings: dict[str, Any], *, listing: bool) -> None:
 
 
 def _ask(address: Address, request: dict[str, Any]) -> dict[str, Any]:
-    if reply := address.ask(request):
+    """A request that a holder took up is never sent again, even if that holder died of it."""
+    words = request["words"]
+    reply = address.ask(request)
+    while reply is None and words[0] in STARTING_VERBS and not request["started"]:
+        from pytest_mobsmoke.holder.client import Client
+
+        request["started"] = Client(address.name, address.tenant).start(
+            request["settings"], words=words
+        )
+        reply = address.ask(request)
+    if reply:
         return reply
 
-    from pytest_mobsmoke.holder.client import Client, not_found
+    from pytest_mobsmoke.holder.client import not_found
+    from pytest_mobsmoke.holder.command_line import parse_job
 
-    words = request["words"]
-    if words[0] in _STARTING:
-        started = Client(address.name, address.tenant).start(request["settings"], words=words)
-        if reply := address.ask({**request, "started": started}):
-            return reply
-    else:
-        from pytest_mobsmoke.holder.command_line import parse_job
-
+    if reply is None:
         parse_job(words, _toolkit())  # A misspelt command is not a missing session.
     raise not_found(address)
 
 
 def _toolkit() -> Toolkit:
     from pytest_mobsmoke.core.configuration import load_settings
+    from pytest_mobsmoke.holder.conftests import add_hooks
     from pytest_mobsmoke.runner.toolkit import Toolkit
 
-    return Toolkit(load_settings())
+    toolkit = Toolkit(load_settings())
+    add_hooks(toolkit)
+    return toolkit
 
 
 def _print_help(verb: str) -> int:
@@ -179,9 +187,8 @@ def _print_text(reply: dict[str, Any]) -> None:
 
 
 def _shown(text: str) -> str:
-    if not text.replace("\n", "").isprintable():
-        from pytest_mobsmoke.core.text import printable
+    if text.replace("\n", "").isprintable():
+        return text
+    from pytest_mobsmoke.core.text import printable
 
-        text = printable(text)
-    encoding = sys.stdout.encoding
-    return text.encode(encoding, "backslashreplace").decode(encoding)
+    return printable(text)

@@ -12,10 +12,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+from pytest_mobsmoke.cli.flow_files import flow_files
 from pytest_mobsmoke.cli.output import print_json
-from pytest_mobsmoke.core.configuration import load_settings
+from pytest_mobsmoke.core.configuration import absolute_path, load_settings
 from pytest_mobsmoke.core.errors import InvalidArgsError, MobError
 from pytest_mobsmoke.core.settings import OPTIONS, Settings, option_name
+from pytest_mobsmoke.core.text import counted, one_line
 from pytest_mobsmoke.health.mob.project import find_project
 
 _ARTIFACTS = Path("_build/mob_smoke")
@@ -28,7 +30,7 @@ def main(argv: list[str]) -> int:
         os.environ[OPTIONS["beam_cookie"].variables[0]] = cookies[-1]
     settings = load_settings({name: _as_setting(name, values) for name, values in given.items()})
     given = _defaults(settings) | given
-    flows = Path(given["flows"][-1]).expanduser().absolute()
+    flows = absolute_path(given["flows"][-1], Path.cwd())
     arguments = [*_only_flows_in(flows), *_options(given)]
     return _run_for_json(arguments, settings.json) if as_json else _run(arguments)
 
@@ -115,23 +117,25 @@ def _defaults(settings: Settings) -> dict[str, list[str]]:
 
 
 def _only_flows_in(folder: Path) -> list[str]:
-    entries = sorted(folder.iterdir()) if folder.is_dir() else []
-    others = [
-        entry
-        for entry in entries
-        if entry.suffix != ".ad" or entry.name.startswith(("_", ".")) or entry.is_dir()
-    ]
-    if len(others) == len(entries):
+    found = flow_files(folder, fragments=False)
+    flows = {path for path in found if path.parent == folder}
+    if not flows:
         raise InvalidArgsError(
             f"no .ad flows in {folder}",
             hint="Name another folder with --flows, or record one:"
             " mobsmoke open APP --save-script smoke/first.ad",
         )
+    others = sorted({*folder.iterdir()} - flows)
+    tops = (path.relative_to(folder).parts[0] for path in found if path not in flows)
+    if deeper := sum(not top.startswith(("_", ".")) for top in tops):
+        note = f"not run: {counted(deeper, 'flow')} in subfolders of {folder}; pytest runs those"
+        print(one_line(note), file=sys.stderr)
     # pytest refuses a path with brackets, which the project's own folder may have.
     if folder.is_relative_to(Path.cwd()):
         folder = folder.relative_to(Path.cwd())
     # Named as a path, the folder would excuse a selected device that runs nothing.
     return [
+        *("-p", "pytest_mobsmoke.cli.flows_only"),
         "--rootdir=.",
         f"--override-ini=testpaths={shlex.quote(glob.escape(str(folder)))}",
         *(f"--ignore={entry}" for entry in others),

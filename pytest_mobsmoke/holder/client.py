@@ -6,6 +6,7 @@ Every call blocks until the holder has answered, and raises `MobError` with a `c
 from __future__ import annotations
 
 import base64
+import functools
 import json
 import os
 import subprocess
@@ -42,7 +43,8 @@ class HolderError(MobError):
             line=details.get("line"),
         )
         self.code = error["code"]
-        self.findings: list[dict[str, Any]] = reply.get("findings", [])
+        self.findings: list[dict[str, Any]] = reply["findings"]
+        self.notes: list[str] = reply["notes"]
 
 
 class Client:
@@ -56,13 +58,15 @@ class Client:
         settings: Mapping[str, Any] | None = None,
         *,
         any_free: bool = False,
+        tied: bool = False,
         idle_seconds: float | None = None,
         words: Sequence[str] = (),
     ) -> bool:
         """Take a device, and open no app. False if the session was there already.
 
         `settings` are as for `load_settings`. `any_free` takes the first free device where several
-        are selected. `words` are a command line to check before any device is taken.
+        are selected. A `tied` session ends with this process, however that ends. `words` are a
+        command line to check before any device is taken.
         """
         if self.address.is_open():
             return False
@@ -70,6 +74,7 @@ class Client:
             "name": self.address.name,
             "settings": {**(settings or {}), "tenant": self.address.tenant},
             "any_free": any_free,
+            "lifeline": _lifeline() if tied else None,
             "idle_seconds": idle_seconds,
             "words": list(words),
         }
@@ -79,7 +84,7 @@ class Client:
         """The session's row of `list_sessions`."""
         if not self.address.is_open():
             raise not_found(self.address)
-        return _record(Path(self.address.path("json")))
+        return read_record(self.address.path("json"))
 
     def run(
         self,
@@ -114,14 +119,14 @@ class Client:
 
     def _ask(self, kind: str, **fields: Any) -> Reply:
         reply = self.address.ask({"kind": kind, **fields})
-        if reply is None:
+        if not reply:
             raise not_found(self.address)
         return _read(reply)
 
 
 def list_sessions(tenant: str = "") -> list[dict[str, Any]]:
     """This user's open sessions, oldest first. It does not wait for one that is busy."""
-    rows = map(_record, Path(private_folder()).glob(f"{file_prefix()}*.json"))
+    rows = map(read_record, Path(private_folder()).glob(f"{file_prefix()}*.json"))
     own = (row for row in rows if "session" in row and tenant in ("", row["tenant"]))
     live = (row for row in own if Address(row["session"], row["tenant"]).is_open())
     return sorted(live, key=lambda row: row["createdAt"])
@@ -129,7 +134,7 @@ def list_sessions(tenant: str = "") -> list[dict[str, Any]]:
 
 def not_found(address: Address) -> SessionNotFoundError:
     """Its reason is `no_session`, `session_ended` (by itself) or `session_lost` (killed)."""
-    record, name = _record(Path(address.path("json"))), f"session `{address.full_name}`"
+    record, name = read_record(address.path("json")), f"session `{address.full_name}`"
     hint = f"Start it with `mobsmoke --session {address.name} open APP`."
     if "ended" in record:
         message, reason = f"{name} has ended: {record['ended']}", "session_ended"
@@ -142,9 +147,9 @@ def not_found(address: Address) -> SessionNotFoundError:
     return SessionNotFoundError(message, hint=hint, reason=reason)
 
 
-def _record(path: Path) -> dict[str, Any]:
+def read_record(path: str | Path) -> dict[str, Any]:
     try:
-        record: dict[str, Any] = json.loads(path.read_bytes())
+        record: dict[str, Any] = json.loads(Path(path).read_bytes())
     except (OSError, ValueError):
         return {}
     return record
@@ -156,16 +161,24 @@ def _read(reply: Mapping[str, Any]) -> Reply:
     return Reply(reply["text"], reply["data"], reply["findings"], reply["notes"])
 
 
+@functools.cache
+def _lifeline() -> int:
+    """A pipe that nothing is written to, so that it ends when this process does."""
+    reader, _ = os.pipe()
+    return reader
+
+
 def _spawn(address: Address, request: dict[str, Any]) -> dict[str, Any]:
     """The request may hold secrets, so it goes through a pipe and not on the command line."""
     log = address.path("log")
     with (
         open(log, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as errors,
         subprocess.Popen(
-            [sys.executable, "-P", "-m", "pytest_mobsmoke.holder", address.full_name],
+            [sys.executable, "-P", "-m", "pytest_mobsmoke.cli.holder", address.full_name],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,
+            pass_fds=[] if request["lifeline"] is None else [request["lifeline"]],
             start_new_session=True,
         ) as process,
     ):

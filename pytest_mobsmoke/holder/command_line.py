@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 from pytest_mobsmoke.core.errors import AppFailedError, InvalidArgsError, UnsupportedError
 from pytest_mobsmoke.core.text import did_you_mean
-from pytest_mobsmoke.holder.named_session import Destination, NamedSession
+from pytest_mobsmoke.holder.named_session import NamedSession
 from pytest_mobsmoke.holder.replaying import Replay
 from pytest_mobsmoke.runner.toolkit import Toolkit
 from pytest_mobsmoke.script.grammar import Flag
@@ -46,7 +46,8 @@ _LATE_FLAGS = {
 class Job:
     run: Callable[[NamedSession], Output]
     platform: str | None = None  # That a flow is written for.
-    keeps_session: bool = True  # Whether a session that was started for this job goes on.
+    # Whether a session that was started for this job goes on after it.
+    keeps_session: Literal["never", "if it passes", "always"] = "if it passes"
 
 
 def usage_of(verb: str, commands: Mapping[str, Command]) -> str:
@@ -69,17 +70,17 @@ def parse_job(words: Sequence[str], toolkit: Toolkit) -> Job:
     step, _ = _step(command, rest, _SETTLE)
 
     def run(named: NamedSession) -> Output:
-        report_failure(named)
+        _report_failure(named)
         named.require_current_refs(rest)
         return named.run(step)
 
     return Job(run)
 
 
-def report_failure(named: NamedSession) -> None:
+def _report_failure(named: NamedSession) -> None:
     """A command is not aimed at an app that has failed since the last one."""
     try:
-        named.session.watcher.checkpoint()
+        named.news.check_health()
     except AppFailedError as error:
         error.hint = "This command was not run. If the app has stopped, `open` it again."
         raise
@@ -149,17 +150,12 @@ def _open(command: Command, words: Sequence[str]) -> Job:
     step, own = _step(command, _with_script_path(words), _SAVE_SCRIPT, _FORCE)
 
     def run(named: NamedSession) -> Output:
-        destination = named.destination
+        destination = named.flow_file.destination
         if "save_script" in own:
-            if destination and destination.path != named.flow_path(own["save_script"]):
-                raise InvalidArgsError(
-                    f"the session is being recorded to {destination.path} already",
-                    hint="`close` it first, or use `session save-script PATH`.",
-                )
-            destination = destination or named.record_to(own["save_script"], force="force" in own)
-        report_failure(named)
+            destination = named.flow_file.starting_now(own["save_script"], force="force" in own)
+        _report_failure(named)
         output = named.run(step)
-        named.destination = destination
+        named.flow_file.destination = destination
         return Output(output.text, {**named.describe(), **output.data})
 
     return Job(run)
@@ -169,8 +165,9 @@ def _close(command: Command, words: Sequence[str]) -> Job:
     step, own = _step(command, _with_script_path(words), _SAVE_SCRIPT, _FORCE, Flag("--shutdown"))
 
     def run(named: NamedSession) -> Output:
-        wanted = named.destination or "save_script" in own
-        destination = _destination(named, own.get("save_script", ""), own) if wanted else None
+        destination = None
+        if named.flow_file.destination or "save_script" in own:
+            destination = named.flow_file.so_far(own.get("save_script", ""), force="force" in own)
         return named.close(step, destination, shutdown="shutdown" in own)
 
     return Job(run)
@@ -180,17 +177,12 @@ def _save_script(words: Sequence[str]) -> Job:
     positionals, own = _split(words, [_FORCE])
     if positionals[:1] != ["save-script"] or len(positionals) > 2:
         raise InvalidArgsError("unknown `session` command", hint=f"Usage: {_USAGE['session']}")
-    return Job(lambda named: named.save(_destination(named, "".join(positionals[1:]), own)))
 
+    def run(named: NamedSession) -> Output:
+        flow_file = named.flow_file
+        return flow_file.save(flow_file.so_far("".join(positionals[1:]), force="force" in own))
 
-def _destination(named: NamedSession, path: str, flags: Mapping[str, Any]) -> Destination:
-    """What the command leaves out is as `open --save-script` gave it."""
-    force = "force" in flags
-    if not (earlier := named.destination):
-        return Destination(named.flow_path(path), force)
-    if path and named.flow_path(path) != earlier.path:
-        return Destination(named.flow_path(path), force, earlier.start)
-    return replace(earlier, force=force or earlier.force)
+    return Job(run)
 
 
 def _replay(words: Sequence[str], toolkit: Toolkit) -> Job:
@@ -208,7 +200,7 @@ def _replay(words: Sequence[str], toolkit: Toolkit) -> Job:
     replay = Replay(files[0], variables, toolkit, update="update" in own)
 
     def run(named: NamedSession) -> Output:
-        report_failure(named)
+        _report_failure(named)
         return replay.run(named)
 
-    return Job(run, replay.flow.platform, keeps_session="keep_session" in own)
+    return Job(run, replay.flow.platform, "always" if "keep_session" in own else "never")

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from pytest_mobsmoke.core.configuration import load_settings
 from pytest_mobsmoke.core.errors import (
     DeviceBlockedError,
     DeviceNotFoundError,
@@ -17,51 +16,66 @@ from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.devices.discovery import discover
 from pytest_mobsmoke.devices.selection import device_label, select
+from pytest_mobsmoke.holder.project import has_own_lab, is_in_lab, session_settings, wanted_lab
+from pytest_mobsmoke.leases.occupancy import holder_of
 from pytest_mobsmoke.leases.pool import reserved_device
 from pytest_mobsmoke.leases.reservations import Reservations, not_reserved
 from pytest_mobsmoke.leases.store import Store
 from pytest_mobsmoke.runner.station import Station
 from pytest_mobsmoke.runner.toolkit import Toolkit
 
-
-def session_settings(given: Mapping[str, Any]) -> Settings:
-    """The project's settings, less those that choose the devices of a whole run."""
-    settings = load_settings(given)
-    return replace(
-        settings,
-        devices=settings.devices if given.get("devices") else (),
-        boot=settings.boot if given.get("boot") else (),
-        pool=None,
-        shutdown=False,
-    )
+_ELSEWHERE = "`close` it, or start another with --session NAME."
 
 
 def take_device(toolkit: Toolkit, settings: Settings, holder: str, *, any_free: bool) -> Station:
-    booted: list[str] = []
-    if settings.boot:
-        from pytest_mobsmoke.devices.boot import Booter
-
-        booter = Booter(settings, lambda _: None)
-        try:
-            booted = booter.boot()
-        finally:
-            booter.stop([], keep=booted)  # Only what failed to come up.
-    if any_free and not (settings.devices or booted or settings.tenant):
-        settings = replace(settings, devices=("all",))
-    choices = select(
-        discover(settings), settings, booted=booted, reserved=reserved_device(settings)
-    )
-    if not choices or (len(choices) > 1 and not any_free):
+    # With a pool, `auto` means every emulator and simulator.
+    choices = _choices(replace(settings, pool=1))
+    choices = [device for device in choices if device.kind != "device"] or choices
+    if not choices or (len(choices) > 1 and not (any_free or settings.pool or has_own_lab())):
+        listed = ", ".join(map(device_label, choices)) or "none"
         raise InvalidArgsError(
-            f"a session takes one device, and the selection has {len(choices)}",
-            hint="Name one with --device; `mobsmoke devices` lists them.",
+            f"a session takes one device, and the selection has {listed}",
+            hint="Name one with --device.",
+            reason="ambiguous",
         )
+    # A held device comes last, since taking it would wait for `mob_lease_wait`.
+    choices.sort(key=lambda device: bool(device.blocked or holder_of(device, settings)))
     for device in choices[:-1]:
         try:
             return Station(device, toolkit, holder)
         except DeviceBlockedError:
             continue
     return Station(choices[-1], toolkit, holder)
+
+
+def _choices(settings: Settings) -> list[Device]:
+    """Those of the selection that are there. One is booted only if none of them is."""
+    found = discover(settings)
+    if not settings.boot:
+        reserved = reserved_device(replace(settings, pool=None))
+        there = select(found, settings, reserved=reserved, missing_ok=True)
+        return there or select(found, settings, reserved=reserved)
+    if ready := [each for each in select(found, settings, missing_ok=True) if not each.blocked]:
+        return ready
+    booted = _boot_first(settings)
+    return [device for device in discover(settings) if device.id in booted]
+
+
+def _boot_first(settings: Settings) -> list[str]:
+    from pytest_mobsmoke.devices.boot import Booter
+
+    booted: list[str] = []
+    for name in settings.boot:
+        booter = Booter(replace(settings, boot=(name,), shutdown=False), lambda _: None)
+        try:
+            booted = booter.boot()
+            break
+        except DeviceNotFoundError:  # It may be of the other platform.
+            if name == settings.boot[-1]:
+                raise
+        finally:
+            booter.stop([], keep=booted)  # Only what failed to come up.
+    return booted
 
 
 def require_same_device(station: Station, given: Mapping[str, Any]) -> None:
@@ -79,11 +93,25 @@ def require_same_device(station: Station, given: Mapping[str, Any]) -> None:
     if not _is_in_scope(device, asked, given):
         raise DeviceNotFoundError(f"the session's device, {device_label(device)}, is out of scope")
     platform = given.get("platform", device.platform)
-    named = not asked.devices or select([device], asked, missing_ok=True)
-    if platform != device.platform or not named:
+    named = "devices" not in given or select([device], asked, missing_ok=True)
+    other_kind = has_own_lab() if given.get("virtual") == "off" else not is_in_lab()
+    if platform != device.platform or not named or ("virtual" in given and other_kind):
         raise InvalidArgsError(
             f"the session is on {device_label(device)}, not on the device that the flags name",
-            hint="Leave them out, `close` the session, or start another with --session NAME.",
+            hint=f"Leave them out, {_ELSEWHERE}",
+            reason="session_on_other_device",
+        )
+
+
+def require_no_lab_wanted(station: Station, given: Mapping[str, Any]) -> None:
+    """A session's name holds in every folder, also in a project that is for virtual devices."""
+    if is_in_lab() or not wanted_lab(given):
+        return
+    if session_settings(given).root != (workspace := station.toolkit.settings.root):
+        raise InvalidArgsError(
+            f"this project sets mob_virtual, but the session is on "
+            f"{device_label(station.device)}, for {workspace}",
+            hint=f"Add --virtual off to use it, {_ELSEWHERE}",
             reason="session_on_other_device",
         )
 

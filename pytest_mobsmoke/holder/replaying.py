@@ -9,6 +9,8 @@ from pathlib import Path
 from pytest_mobsmoke.core.configuration import absolute_path, load_settings
 from pytest_mobsmoke.core.errors import InvalidArgsError, MobError, StepError, UnsupportedError
 from pytest_mobsmoke.core.text import counted
+from pytest_mobsmoke.health.monitor import Monitor
+from pytest_mobsmoke.holder.conftests import conftests_for
 from pytest_mobsmoke.holder.named_session import NamedSession
 from pytest_mobsmoke.replay.builtins import Whereabouts, flow_variables
 from pytest_mobsmoke.replay.flow import Flow, load_flow
@@ -25,8 +27,10 @@ class Replay:
     def __init__(
         self, file: str, variables: Sequence[str], toolkit: Toolkit, *, update: bool
     ) -> None:
-        cwd = Path.cwd()
-        self.flow = load_flow(absolute_path(file, cwd), toolkit.commands, root=cwd)
+        path = absolute_path(file, Path.cwd())
+        for conftest in conftests_for(path.parent, toolkit.settings.root):
+            toolkit.extend(conftest)
+        self.flow = load_flow(path, toolkit.commands, root=Path.cwd())
         self.flow.add_secrets_to(toolkit.secrets)
         if self.flow.faults:
             raise one_error(self.flow.faults)
@@ -39,11 +43,13 @@ class Replay:
         flow, session, device = self.flow, named.session, named.station.device
         if flow.platform not in (None, device.platform):
             raise UnsupportedError(f"the flow is for {flow.platform}, and {device.name} is not")
+        session.commands = named.station.toolkit.commands
         variables = self._variables(named, flow)
         named.recorder.name_secrets({**flow.env, **variables})
         steps = prepare(flow, session, variables)
-        healer = Healer(flow, session, named.run) if self._update else None
+        healer = Healer(flow, session, named.play) if self._update else None
         monitor = named.station.monitor
+        play = healer.run if healer else named.play
         if monitor:
             monitor.chart.expected = flow.expects
             monitor.faults.clear()
@@ -52,15 +58,9 @@ class Replay:
             if flow.timeout:
                 session.limit_time(flow.timeout)
             for step in steps:
-                (healer or named).run(step)
-            session.watcher.checkpoint()
-            if monitor and monitor.faults:
-                raise MobError(f"the app's health is unknown: {monitor.faults.pop()}")
-            if monitor and flow.expects and not monitor.chart.expectation_met:
-                kinds = " or ".join(flow.expects)
-                raise StepError(
-                    f"the flow is meant to cause a finding of kind {kinds}, and did not"
-                )
+                play(step)
+            if monitor:
+                self._require_health(monitor)
         except MobError as error:
             if isinstance(error, StepError):
                 session.watcher.checkpoint()  # A crash explains more than the miss it led to.
@@ -72,6 +72,15 @@ class Replay:
             if monitor:
                 monitor.chart.expected = ()
         return self._conclude(named, healer, len(steps))
+
+    def _require_health(self, monitor: Monitor) -> None:
+        monitor.checkpoint()
+        monitor.check_coverage()
+        if monitor.faults:
+            raise MobError(f"the app's health is unknown: {monitor.faults.pop()}")
+        if self.flow.expects and not monitor.chart.expectation_met:
+            kinds = " or ".join(self.flow.expects)
+            raise StepError(f"the flow is meant to cause a finding of kind {kinds}, and did not")
 
     def _conclude(self, named: NamedSession, healer: Healer | None, steps: int) -> Output:
         text, mends = f"Replayed {counted(steps, 'step')}", healer.mends if healer else []

@@ -1,28 +1,25 @@
-"""What a holder does for each kind of request, and the shape of its reply."""
+"""What a holder does for each kind of request."""
 
 from __future__ import annotations
 
 import base64
 import os
-import sys
-import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, TypeAlias
 
-from pytest_mobsmoke.core.errors import AppFailedError, InvalidArgsError, MobError
-from pytest_mobsmoke.core.plain import to_plain
+from pytest_mobsmoke.core.errors import AppFailedError, InvalidArgsError
 from pytest_mobsmoke.holder.command_line import parse_job
-from pytest_mobsmoke.holder.devices import require_same_device
-from pytest_mobsmoke.holder.named_session import Destination, NamedSession
-from pytest_mobsmoke.holder.wire import VERSION, forwarded_variables
+from pytest_mobsmoke.holder.devices import require_no_lab_wanted, require_same_device
+from pytest_mobsmoke.holder.flow_file import Destination
+from pytest_mobsmoke.holder.named_session import NamedSession
+from pytest_mobsmoke.holder.wire import STARTING_VERBS, VERSION, forwarded_variables
 from pytest_mobsmoke.script.step import Step
 from pytest_mobsmoke.script.words import flags_from_keywords
 from pytest_mobsmoke.session.command import Output
 from pytest_mobsmoke.session.table import look_up
 
 Request: TypeAlias = Mapping[str, Any]
-Mask: TypeAlias = Callable[[str], str]
 
 
 def perform(named: NamedSession, request: Request) -> Output:
@@ -41,20 +38,19 @@ def perform(named: NamedSession, request: Request) -> Output:
 
 
 def _command_line(named: NamedSession, request: Request) -> Output:
-    # A session that was started for this command is kept only if the command wants it, and passes.
-    named.ending = request["started"]
+    started = named.ending = request["started"]
     require_same_device(named.station, request["settings"])
+    if request["words"][0] in STARTING_VERBS:
+        require_no_lab_wanted(named.station, request["settings"])
     named.recorder.name_secrets(
         {k.removeprefix("AD_VAR_"): v for k, v in request["env"].items() if k.startswith("AD_VAR_")}
     )
     job = parse_job(request["words"], named.station.toolkit)
-    if not request["started"]:
-        return job.run(named)
-    if job.keeps_session and request["words"][0] == "replay":
-        named.ending = False  # To go on from where it failed.
+    named.ending = started and job.keeps_session != "always"
     output = job.run(named)
-    named.ending = not job.keeps_session
-    return output
+    if job.keeps_session == "if it passes" and started:
+        named.ending = False
+    return Output(output.text) if request.get("text_only") else output
 
 
 def _step(named: NamedSession, request: Request) -> Output:
@@ -75,7 +71,7 @@ def _step(named: NamedSession, request: Request) -> Output:
 def _observe(named: NamedSession, request: Request) -> Output:
     with suppress(AppFailedError):
         named.session.watcher.check_alive()
-    named.clear_failed_app()
+    named.news.gather()
     return named.observe()
 
 
@@ -84,12 +80,14 @@ def _screenshot(named: NamedSession, request: Request) -> Output:
 
 
 def _save(named: NamedSession, request: Request) -> Output:
-    return named.save(Destination(named.flow_path(request["path"]), request["force"]))
+    return named.flow_file.save(
+        Destination(named.flow_file.path_of(request["path"]), request["force"])
+    )
 
 
 def _close(named: NamedSession, request: Request) -> Output:
     try:
-        return named.close(Step("close"), named.destination, shutdown=request["shutdown"])
+        return named.close(Step("close"), named.flow_file.destination, shutdown=request["shutdown"])
     except AppFailedError as failure:
         return Output(failure.hint, {"session": named.address.full_name})
 
@@ -102,21 +100,3 @@ _KINDS: dict[str, Callable[[NamedSession, Request], Output]] = {
     "save": _save,
     "close": _close,
 }
-
-
-def success(output: Output, mask: Mask = str) -> dict[str, Any]:
-    data = to_plain(output.data, mask)
-    return {"text": mask(output.text), "data": data, "findings": [], "notes": []}
-
-
-def failure(error: Exception, mask: Mask, log: str) -> dict[str, Any]:
-    if not isinstance(error, MobError):
-        print(mask("".join(traceback.format_exception(error))), file=sys.stderr, flush=True)
-        error = MobError(f"{type(error).__name__}: {error}", hint=f"The traceback is in {log}.")
-    details: dict[str, Any] = {"reason": error.reason}
-    if error.near:
-        details["near"] = [mask(match.selector) for match in error.near]
-    if error.path:
-        details.update(path=error.path, line=error.line)
-    fields = {"code": error.code, "message": mask(error.message), "hint": mask(error.hint)}
-    return {"error": {**fields, "details": details}, "findings": [], "notes": []}

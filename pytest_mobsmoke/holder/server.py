@@ -1,135 +1,44 @@
-"""The holder's life: take a device, answer one request at a time, and give the device back."""
+"""A holder's life: answer one request at a time, and give the device back."""
 
 from __future__ import annotations
 
-import fcntl
 import json
 import math
-import os
-import signal
 import socket
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from pytest_mobsmoke.core.deadline import Deadline
-from pytest_mobsmoke.core.errors import (
-    AppFailedError,
-    DeviceLostError,
-    InvalidArgsError,
-    MobError,
-    UnauthorizedError,
-)
-from pytest_mobsmoke.core.plain import to_plain
+from pytest_mobsmoke.core.errors import AppFailedError, DeviceLostError, MobError, UnauthorizedError
 from pytest_mobsmoke.health.chart import headline
-from pytest_mobsmoke.holder.command_line import parse_job
-from pytest_mobsmoke.holder.devices import require_reservation, session_settings, take_device
+from pytest_mobsmoke.holder.client import read_record
+from pytest_mobsmoke.holder.devices import require_reservation
 from pytest_mobsmoke.holder.named_session import NamedSession
-from pytest_mobsmoke.holder.requests import Mask, Request, failure, perform, success
-from pytest_mobsmoke.holder.wire import Address, encode
-from pytest_mobsmoke.runner.toolkit import Toolkit
+from pytest_mobsmoke.holder.replies import Replies
+from pytest_mobsmoke.holder.requests import Request, perform
+from pytest_mobsmoke.holder.signals import ignore_signals
+from pytest_mobsmoke.holder.wire import TAKEN, encode
 from pytest_mobsmoke.session.command import Output
 
-IDLE_SECONDS = 30 * 60
-_IDLE_VARIABLE = "MOBSMOKE_IDLE_SECONDS"
 _TICK_SECONDS = 2.0
 _TRANSFER_SECONDS = 10.0
 _MAX_REQUEST_BYTES = 16 * 1024 * 1024
-_STOP_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
+_SIGNALLED = "it was stopped by a signal"
 
 
-def serve(request: Request, starter: IO[bytes]) -> None:
-    """`starter` gets one reply, once the session is open or has failed to open."""
-    address = Address(request["name"], request["settings"]["tenant"])
-    for number in _STOP_SIGNALS:
-        signal.signal(number, _stop)
-    mask: Mask = str
-    with ExitStack() as stack:
-        try:
-            idle_seconds = _idle_seconds(request)
-            holder = None
-            if _claim_name(address, stack):
-                toolkit = Toolkit(session_settings(request["settings"]))
-                mask = toolkit.secrets.mask
-                holder = _Holder(_open_session(address, toolkit, request, stack), stack)
-            reply = success(Output(data={"started": holder is not None}))
-        except Exception as error:
-            holder, reply = None, failure(error, mask, address.path("log"))
-            stack.close()
-        try:
-            starter.write(encode(reply))
-        except BrokenPipeError:
-            return
-        starter.close()
-        if holder:
-            holder.serve(idle_seconds)
+class Server:
+    """`stack` holds the device and the session's name."""
 
-
-def _stop(*_: object) -> None:
-    _ignore_signals()
-    raise SystemExit(0)
-
-
-def _ignore_signals() -> None:
-    """So that none cuts the tidying short."""
-    for number in _STOP_SIGNALS:
-        signal.signal(number, lambda *_: None)
-
-
-def _idle_seconds(request: Request) -> float:
-    given = request["idle_seconds"] or os.environ.get(_IDLE_VARIABLE) or IDLE_SECONDS
-    with suppress(ValueError):
-        if float(given) > 0:
-            return float(given)
-    raise InvalidArgsError(f"{_IDLE_VARIABLE} is {given!r}; use a number above 0")
-
-
-def _claim_name(address: Address, stack: ExitStack) -> bool:
-    """False if another holder has it. One that is starting or ending is waited for."""
-    path = Path(address.path("lock"))
-    while not address.is_open():
-        with ExitStack() as attempt, suppress(BlockingIOError, FileNotFoundError):
-            lock = attempt.enter_context(path.open("ab"))
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            # The last holder removes the file, perhaps after this one has opened it.
-            if os.path.samestat(os.fstat(lock.fileno()), path.stat()):
-                stack.push(attempt.pop_all())
-                stack.callback(path.unlink, missing_ok=True)
-                stack.callback(_remove_if_empty, Path(address.path("log")))
-                return True
-        time.sleep(0.05)
-    return False
-
-
-def _remove_if_empty(path: Path) -> None:
-    with suppress(OSError):
-        if not path.stat().st_size:
-            path.unlink()
-
-
-def _open_session(
-    address: Address, toolkit: Toolkit, request: Request, stack: ExitStack
-) -> NamedSession:
-    settings = toolkit.settings
-    if request["words"] and (platform := parse_job(request["words"], toolkit).platform):
-        settings = replace(settings, platform=settings.platform or platform)
-    holder = f"mobsmoke session {address.full_name}"
-    station = take_device(toolkit, settings, holder, any_free=request["any_free"])
-    stack.callback(station.close)
-    return NamedSession(address, station)
-
-
-class _Holder:
-    def __init__(self, named: NamedSession, stack: ExitStack) -> None:
-        self._named, self._stack, self._address = named, stack, named.address
-        self._mask = named.session.secrets.mask
-        self._record = Path(self._address.path("json"))
-        self._socket = Path(self._address.path("sock"))
+    def __init__(self, named: NamedSession, replies: Replies, stack: ExitStack) -> None:
+        self._named, self._replies, self._stack = named, replies, stack
+        self._record = Path(named.address.path("json"))
+        self._socket = Path(named.address.path("sock"))
         self._abandoned = self._ended = False
+        if (earlier := read_record(self._record)).get("has_news"):
+            named.session.notes.append(f"the last session of this name ended: {earlier['ended']}")
         self._record.write_bytes(encode(named.describe()))
         self._socket.unlink(missing_ok=True)
         self._listener = stack.enter_context(socket.socket(socket.AF_UNIX))
@@ -139,15 +48,26 @@ class _Holder:
         self._listener.listen(128)
 
     def serve(self, idle_seconds: float) -> None:
-        why = "it was stopped by a signal"
+        why = _SIGNALLED
         try:
             why = self._answer_until_done(idle_seconds)
         except Exception as error:
-            failure(error, self._mask, self._address.path("log"))
-            why = f"it failed; see {self._address.path('log')}"
+            why = f"it failed: {self._replies.explain(error).summary}"
         finally:
-            if why and not self._ended:
-                self._end_unasked(why)
+            self._end_unasked(why)
+
+    def end(self) -> None:
+        ignore_signals()
+        named, self._ended = self._named, True
+        self._socket.unlink(missing_ok=True)
+        if "ended" not in read_record(self._record):
+            self._record.unlink(missing_ok=True)
+        try:
+            named.tidy_up()
+            if named.shut_down:
+                self._shut_down()
+        finally:
+            self._stack.close()
 
     def _answer_until_done(self, idle_seconds: float) -> str:
         """Why the session has to end, unless a request has ended it."""
@@ -171,8 +91,12 @@ class _Holder:
         except TimeoutError:
             return False
         with connection:
-            if request := _receive(connection):
-                reply = self._answer(request, connection)
+            if request := _take_request(connection):
+                try:
+                    reply = self._answer(request, connection)
+                except SystemExit:
+                    self._end_unasked(_SIGNALLED)  # Before the client goes to look for the reason.
+                    raise
                 with suppress(OSError):
                     connection.settimeout(_TRANSFER_SECONDS)
                     connection.sendall(encode(reply))
@@ -189,34 +113,36 @@ class _Holder:
 
     def _answer(self, request: Request, connection: socket.socket) -> dict[str, Any]:
         named, why = self._named, ""
-        # A picture is no text to mask, and has no room for findings.
-        is_picture = request.get("kind") == "screenshot"
+        outcome: Output | MobError
         try:
             require_reservation(named.station)
             with self._cancelled_if_abandoned(connection):
-                reply = success(perform(named, request), str if is_picture else self._mask)
+                outcome = perform(named, request)
         except Exception as error:
-            reply = failure(error, self._mask, self._address.path("log"))
-            if isinstance(error, DeviceLostError):
-                why = named.station.lost = error.message
-            elif isinstance(error, UnauthorizedError):
-                why = self._reason_to_end()
-        if (is_picture or self._abandoned) and not (why or named.ending):
-            return reply
+            outcome = self._replies.explain(error)
+        if isinstance(outcome, DeviceLostError):
+            why = named.station.lost = outcome.message
+        elif isinstance(outcome, UnauthorizedError):
+            why = self._reason_to_end()
         if why:
             named.ending = True
             named.session.notes.append(f"the session has ended. {self._end_unasked(why)}".strip())
-        elif named.ending:
-            named.clear_failed_app()
-            try:
-                self._end()
-            except MobError as error:
-                reply = failure(error, self._mask, self._address.path("log"))
+        elif isinstance(outcome, Output) and request["kind"] == "screenshot":
+            return Replies(self._replies.log).of(outcome)  # A picture is no text to mask.
+        elif self._abandoned and not named.ending:
+            return {}  # The findings wait for a client that is still there.
         else:
-            named.clear_failed_app()
-        findings, named.findings = named.findings, []
-        news = {"findings": findings, "notes": named.take_notes()}
-        return {**reply, **to_plain(news, self._mask)}
+            named.news.gather()
+            try:
+                if named.ending:
+                    self.end()
+            except MobError as error:
+                outcome = error
+        failures = named.news.failures()
+        if failures and isinstance(outcome, Output) and request["kind"] == "command_line":
+            hint = f"The command itself was done.\n{outcome.text}".strip()
+            outcome = AppFailedError(headline(failures[0]), hint=hint)
+        return self._replies.of(outcome, named.news.take_findings(), named.news.take_notes())
 
     @contextmanager
     def _cancelled_if_abandoned(self, connection: socket.socket) -> Iterator[None]:
@@ -245,31 +171,23 @@ class _Holder:
 
     def _end_unasked(self, why: str) -> str:
         """Leaves word for the next command. Returns what became of the recording."""
-        _ignore_signals()
+        if self._ended:
+            return ""
+        ignore_signals()
         named = self._named
-        saved = named.rescue_recording()
+        saved = named.flow_file.rescue()
         if not named.station.lost:
             with suppress(AppFailedError, DeviceLostError):
-                named.session.watcher.checkpoint()
-        named.clear_failed_app()
-        failures = [f"The {headline(f)}" for f in named.findings if f.severity == "failure"]
-        self._end(self._mask(". ".join(filter(None, (why, *failures, saved)))))
+                named.news.check_health()
+        named.news.gather()
+        news = [
+            *(f"The {headline(each)}" for each in named.news.failures()),
+            *filter(None, [saved]),
+        ]
+        last_word = self._replies.secrets.mask(". ".join((why, *news)))
+        self._record.write_bytes(encode({"ended": last_word, "has_news": bool(news)}))
+        self.end()
         return saved
-
-    def _end(self, last_word: str = "") -> None:
-        _ignore_signals()
-        named, self._ended = self._named, True
-        if last_word:
-            self._record.write_bytes(encode({"ended": last_word}))
-        else:
-            self._record.unlink(missing_ok=True)
-        self._socket.unlink(missing_ok=True)
-        try:
-            named.tidy_up()
-            if named.shut_down:
-                self._shut_down()
-        finally:
-            self._stack.close()
 
     def _shut_down(self) -> None:
         from pytest_mobsmoke.devices.boot import shut_down
@@ -281,10 +199,12 @@ class _Holder:
         shut_down(station.device)
 
 
-def _receive(connection: socket.socket) -> Request | None:
-    """None for a client that only looked whether the session is open, or that sent nonsense."""
+def _take_request(connection: socket.socket) -> Request | None:
+    """None for a client that only looked, that sent nonsense, or that gave up in the queue."""
     connection.settimeout(_TRANSFER_SECONDS)
     with suppress(OSError, ValueError), connection.makefile("rb") as requests:
         request = json.loads(requests.readline(_MAX_REQUEST_BYTES))
-        return request if isinstance(request, dict) else None
+        if isinstance(request, dict):
+            connection.sendall(TAKEN)
+            return request
     return None

@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 
 # A holder outlives an upgrade, so each request says what it speaks.
 VERSION = 1
+# The holder sends this as it takes a request up. In front of JSON it means nothing.
+TAKEN = b" "
+# Set where a lab was started for one session or MCP server, to the prefix from before that.
+OWN_LAB = "MOBSMOKE_OWN_LAB"
+STARTING_VERBS = ("open", "launch", "relaunch", "replay")
 _LONGEST_NAME = 128
 _LONGEST_SOCKET_PATH = 103  # On macOS.
 _FORWARDED = ("AD_VAR_", "AGENT_DEVICE_")
@@ -43,32 +48,38 @@ class Address:
     def path(self, suffix: str) -> str:
         return f"{self._stem}.{suffix}"
 
-    def connect(self) -> socket.socket | None:
+    def connect(self, *, wait: bool = True) -> socket.socket | None:
         """None if no holder listens."""
         connection = socket.socket(socket.AF_UNIX)
+        connection.setblocking(wait)
         try:
             connection.connect(self.path("sock"))
+        except BlockingIOError:
+            pass  # The holder is busy, and its queue is full.
         except (FileNotFoundError, ConnectionRefusedError):
             connection.close()
             return None
         return connection
 
     def is_open(self) -> bool:
-        if connection := self.connect():
+        if connection := self.connect(wait=False):
             connection.close()
         return connection is not None
 
     def ask(self, request: dict[str, Any]) -> dict[str, Any] | None:
-        """The reply, or None if the holder is not there, or ended without one."""
+        """None if no holder took the request up. Empty if one did, and ended without a reply."""
+        message = encode(with_context(request))
         if not (connection := self.connect()):
             return None
         with connection, connection.makefile("rb") as replies:
             try:
-                connection.sendall(encode(with_context(request)))
+                connection.sendall(message)
                 line = replies.readline()
             except ConnectionError:
                 return None
-        return json.loads(line) if line.endswith(b"\n") else None
+        if not line:
+            return None
+        return json.loads(line) if line.endswith(b"\n") else {}
 
 
 def encode(message: dict[str, Any]) -> bytes:
@@ -76,11 +87,7 @@ def encode(message: dict[str, Any]) -> bytes:
 
 
 def with_context(request: dict[str, Any]) -> dict[str, Any]:
-    try:
-        cwd = os.getcwd()
-    except FileNotFoundError:
-        raise refusal("the current folder no longer exists", "Change to another.") from None
-    return {"version": VERSION, "cwd": cwd, "env": forwarded_variables(), **request}
+    return {"version": VERSION, "cwd": os.getcwd(), "env": forwarded_variables(), **request}
 
 
 def forwarded_variables() -> dict[str, str]:
@@ -111,7 +118,7 @@ def private_folder() -> str:
 def file_prefix() -> str:
     """Sessions are kept apart wherever leases are."""
     state = os.environ.get("MOBSMOKE_STATE_DIR", "")
-    return f"{_digest(state and os.path.realpath(state))}-"
+    return os.environ.get(OWN_LAB) or f"{_digest(state and os.path.realpath(state))}-"
 
 
 def _digest(text: str) -> str:

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import os
-import signal
 import threading
 import uuid
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from pytest_mobsmoke.core.configuration import load_settings
 from pytest_mobsmoke.core.errors import (
     DeviceNotFoundError,
     InvalidArgsError,
@@ -21,16 +19,17 @@ from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.devices.discovery import discover
 from pytest_mobsmoke.devices.selection import device_label, select
 from pytest_mobsmoke.holder.client import Client
+from pytest_mobsmoke.holder.project import has_own_lab, session_settings
 from pytest_mobsmoke.leases.occupancy import holder_of
 from pytest_mobsmoke.mcp.device_session import DeviceSession
 from pytest_mobsmoke.mcp.refusals import RefusalError
 
 
 class Binding:
-    def __init__(self, given: Mapping[str, Any]) -> None:
+    def __init__(self, given: Mapping[str, Any], *, tied: bool) -> None:
         """`given` are the server's flags, as for `load_settings`."""
-        self._given = dict(given)
-        self.settings = load_settings(given)
+        self._given, self._tied = dict(given), tied
+        self.settings = session_settings(given)
         self._own: list[DeviceSession] = []
         self._named: dict[str, DeviceSession] = {}  # Also the sessions of others.
         self._active: DeviceSession | None = None
@@ -90,12 +89,6 @@ class Binding:
             with suppress(MobError):
                 session.close()
 
-    def abandon_all(self) -> None:
-        """Tell the holders to end, without waiting for one that is busy."""
-        for session in self.live():
-            with suppress(ProcessLookupError):
-                os.kill(session.pid, signal.SIGTERM)
-
     def _untargeted(self) -> DeviceSession:
         # Never another session in place of one that has gone: the call was meant for that device.
         if self._active is None:
@@ -138,8 +131,8 @@ class Binding:
             raise holder.refusal(device)
 
     def _find(self, name: str, **more: str) -> Device:
-        settings = load_settings({**self._given, **more, "devices": [name]})
-        found = select(discover(settings), settings)
+        settings = session_settings({**self._given, **more, "devices": [name]})
+        found = select(discover(settings), replace(settings, boot=(), pool=None))
         if len(found) != 1:
             raise InvalidArgsError(f"{name!r} does not name one device")
         return found[0]
@@ -148,6 +141,8 @@ class Binding:
         try:
             device = self._find(name, platform=platform)
         except DeviceNotFoundError:
+            if has_own_lab():
+                raise
             return self._start(platform=platform, devices=[], boot=[name])
         return self._take(device)
 
@@ -156,7 +151,8 @@ class Binding:
         try:
             return self._start(platform=platform)
         except MobError as error:
-            if error.code != DeviceNotFoundError.code or "devices" in self._given:
+            chosen = {*self.settings.devices, *self.settings.boot} - {"auto", "all"}
+            if error.code != DeviceNotFoundError.code or chosen or has_own_lab():
                 raise
             from pytest_mobsmoke.mcp.bootable import first_bootable
 
@@ -172,7 +168,7 @@ class Binding:
 
     def _start(self, **choice: object) -> DeviceSession:
         client = Client(str(uuid.uuid4()), self.settings.tenant)
-        client.start({**self._given, **choice}, any_free=True)
+        client.start({**self._given, **choice}, any_free=True, tied=self._tied)
         session = self._named[client.address.name] = DeviceSession(client)
         self._own.append(session)
         return session

@@ -11,7 +11,7 @@ from pytest_mobsmoke.core.text import did_you_mean
 from pytest_mobsmoke.mcp.binding import Binding
 from pytest_mobsmoke.mcp.device_session import DeviceSession
 from pytest_mobsmoke.mcp.observation import Observation
-from pytest_mobsmoke.mcp.refusals import RefusalError, describe_error
+from pytest_mobsmoke.mcp.refusals import RefusalError, describe_error, for_agents
 from pytest_mobsmoke.mcp.tool import Fields, Targeted, Tool
 
 _ALWAYS_ON = ("setToolEnabled",)
@@ -122,6 +122,7 @@ class Call:
         session = self.session
         findings, session.findings = session.findings, []
         notes, session.notes = session.notes, []
+        notes = list(filter(None, map(for_agents, notes)))
         return {"findings": list(map(_brief, findings)), **({"notes": notes} if notes else {})}
 
 

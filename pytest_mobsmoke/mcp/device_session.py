@@ -22,14 +22,14 @@ class DeviceSession:
         self.uuid = client.address.name
         self.device_id: str = self._info["id"]
         self.platform: str = self._info["platform"]
-        self.pid: int = self._info["pid"]
         self.latest: Observation | None = None  # The last that a result carried.
         # The steps of two calls at once must not interleave.
         self.turn = threading.Lock()
         # Kept until a result carries them, so that a cancelled call loses none.
         self.findings: list[dict[str, Any]] = []
         self.notes: list[str] = []
-        self._tag = f"{zlib.crc32(f'{self.uuid} {self.pid}'.encode()) & 0xFFFF:04x}"
+        identity = f"{self.uuid} {self._info['pid']}"
+        self._tag = f"{zlib.crc32(identity.encode()) & 0xFFFF:04x}"
         self._ended = ""
 
     def describe(self) -> dict[str, Any]:
@@ -103,6 +103,7 @@ class DeviceSession:
             return request()
         except HolderError as error:
             self.findings += error.findings
+            self.notes += error.notes
             raise
         except SessionNotFoundError as error:
             self._ended = self._ended or error.message

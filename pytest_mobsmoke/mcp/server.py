@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import json
-import os
 import signal
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
@@ -41,16 +40,10 @@ _JSON = "application/json"
 
 def serve(given: Mapping[str, Any], enable: Sequence[str], *, keep_sessions: bool) -> None:
     """Until the client closes stdin."""
-    connection = Connection(Binding(given), Gate(TOOLS))
+    connection = Connection(Binding(given, tied=not keep_sessions), Gate(TOOLS))
     connection.gate.switch(enable, on=True)
-
-    def stop(number: int, _: object) -> None:
-        if not keep_sessions:
-            connection.binding.abandon_all()
-        os._exit(128 + number)  # The SDK's thread that reads stdin cannot be interrupted.
-
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, stop)
+    # The SDK's thread that reads stdin cannot be interrupted. Tied sessions end by themselves.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         anyio.run(_Handlers(connection).run)
     finally:

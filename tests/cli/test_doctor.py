@@ -3,7 +3,7 @@ import json
 import pytest
 
 from pytest_mobsmoke.cli.main import main
-from tests.support.labs import ANDROID, lab  # noqa: F401
+from tests.support.labs import ANDROID, lab, start_lab  # noqa: F401
 
 
 @pytest.fixture
@@ -29,11 +29,32 @@ def test_a_sound_machine_passes_and_nothing_is_sent_to_the_app(doctor, lab, caps
     assert f"ok    devices   {ANDROID} is free" in capsys.readouterr().out
 
 
-def test_no_device_fails_with_the_ways_to_get_one(doctor, lab):  # noqa: F811
+def test_no_device_fails_with_the_ways_to_get_one(doctor, lab, monkeypatch):  # noqa: F811
     lab.control(ANDROID, "unplug")
     [failure] = doctor()
     assert "--mob-boot" in failure
+    monkeypatch.delenv("MOBSMOKE_VIRTUAL")
     assert doctor("mob_virtual = android=1") == []
+    assert "unknown key" in doctor("mob_virtual = androids=1")[0]
+
+
+@pytest.mark.parametrize(
+    ("spec", "action", "advice"),
+    [("android=1", "hold_automation", "adb -s"), ("ios=1", "foreign_session", "curl -X DELETE")],
+)
+def test_a_device_that_another_tool_drives_is_no_device(
+    doctor,
+    start_lab,  # noqa: F811
+    capsys,
+    spec,
+    action,
+    advice,
+):
+    held = start_lab(spec)
+    assert doctor() == []
+    held.control(held.devices[0]["id"], action)
+    assert doctor() == ["devices: every device is blocked "]
+    assert (main(["doctor"]), advice in capsys.readouterr().out) == (1, True)
 
 
 def test_an_unauthorized_device_is_no_device(doctor, lab):  # noqa: F811
@@ -48,6 +69,8 @@ def test_an_unauthorized_device_is_no_device(doctor, lab):  # noqa: F811
         ("mob_install = missing.apk", "missing.apk"),
         ("mob_devices = Pixel_9", "no device matches 'Pixel_9'"),
         ("mob_boot = Pixel_9", "no AVD or simulator is named 'Pixel_9'"),
+        ("mob_before = _none.ad", "_none.ad is not a file"),
+        ("mob_plugins = no_such_module", "cannot import no_such_module"),
         ("mob_engine = agent-device", "npm install"),
     ],
 )

@@ -45,8 +45,21 @@ def test_only_the_folders_own_flows_run_and_only_on_the_emulator(tmp_path):
     assert run.result("retried")["attempts"] == 1
     assert [device["kind"] for device in run.report["devices"]] == ["emulator"]
     assert "1 failed, 1 passed" in run.output
+    assert "not run: 1 flow in subfolders" in run.output
     assert sorted(path.name for path in folder.iterdir()) == ["_build", "deps", "smoke"]
     assert list(folder.glob("_build/mob_smoke/*/*/attempt-1"))
+
+
+@pytest.mark.usefixtures("lab")
+def test_a_path_in_addopts_is_not_run_in_place_of_the_flows(tmp_path):
+    files = {
+        "pytest.ini": "[pytest]\naddopts = tests --mob-health=off\n",
+        "tests/test_fine.py": "def test_fine(): ...\n",
+        "smoke/LOUD.AD": MISSING,
+    }
+    run = mobsmoke_test(write(tmp_path, files), "--all-devices", "--all-physical", "--json")
+    assert (run.status, list(run.outcomes.values())) == (1, ["failed"] * 2), run
+    assert {each["health"]["status"] for each in run.report["results"]} == {"off"}
 
 
 @pytest.mark.usefixtures("lab")

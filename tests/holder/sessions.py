@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.labs import eventually
+from tests.support.labs import ANDROID, eventually
 
 
 @dataclass
@@ -45,19 +45,21 @@ class Sessions:
 
     def ok(self, *words, env=None):
         """The `data` of a command that has to pass."""
-        ran = self.run("--json", *words, env=env)
-        assert ran.status == 0, ran
-        reply = json.loads(ran.out)
-        assert reply["success"] is True
-        return reply["data"]
+        return self._reply(words, env, success=True)["data"]
 
     def error(self, *words, env=None):
         """The `error` of a command that has to fail."""
+        return self._reply(words, env, success=False)["error"]
+
+    def _reply(self, words, env, success):
         ran = self.run("--json", *words, env=env)
-        assert ran.status == 1, ran
+        assert ran.status == (not success), ran
         reply = json.loads(ran.out)
-        assert reply["success"] is False
-        return reply["error"]
+        assert reply["success"] is success
+        return reply
+
+    def configure(self, ini):
+        (self.cwd / "pytest.ini").write_text(f"[pytest]\n{ini}\n")
 
     def ref(self, label, *flags):
         """From a new snapshot."""
@@ -71,6 +73,14 @@ class Sessions:
                 if is_running(pid):
                     os.kill(pid, signal.SIGTERM)
                     eventually(lambda pid=pid: not is_running(pid))
+
+
+def real_looking(lab, monkeypatch):
+    """Lets a lab stand in for the machine's real devices. Gives its Android device's new serial."""
+    monkeypatch.delenv("MOBSMOKE_VIRTUAL")
+    lab.control(ANDROID, "unplug")
+    lab.control(ANDROID, "plug", serial="emulator-5554")
+    return "emulator-5554"
 
 
 def is_running(pid):

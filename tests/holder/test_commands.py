@@ -150,7 +150,7 @@ def test_an_ios_session_is_listed_with_its_udid_and_records_a_flow(start_lab, se
 
 
 def test_replay_prepares_the_app_as_a_test_would(lab, sessions):
-    (sessions.cwd / "pytest.ini").write_text("[pytest]\nmob_before = _first.ad\n")
+    sessions.configure("mob_before = _first.ad")
     (sessions.cwd / "_first.ad").write_text(f"open {SHOP} shop://${{PAGE}}\n")
     (sessions.cwd / "a.ad").write_text("wait text Orders\nscreenshot ${AD_ARTIFACTS}/a.png\n")
     sessions.ok("replay", "a.ad", "--env=PAGE=orders")

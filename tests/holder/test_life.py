@@ -112,7 +112,7 @@ def test_an_interrupted_wait_and_a_garbled_request_leave_the_session_usable(lab,
 
 def test_a_lost_device_ends_the_session_and_saves_its_recording(start_lab, sessions):
     lab = start_lab()
-    (sessions.cwd / "pytest.ini").write_text("[pytest]\nmob_timeout_scale = 0.1\n")
+    sessions.configure("mob_timeout_scale = 0.1")
     sessions.ok("open", SHOP, "--save-script", "a.ad")
     lab.control(ANDROID, "unplug")
     assert sessions.error("snapshot")["code"] == "DEVICE_LOST"

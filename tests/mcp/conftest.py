@@ -1,6 +1,6 @@
 from tests.holder.sessions import sessions
 from tests.mcp.agents import connect
-from tests.support.labs import lab
+from tests.support.labs import lab, start_lab
 from tests.support.runs import project
 
-__all__ = ["connect", "lab", "project", "sessions"]
+__all__ = ["connect", "lab", "project", "sessions", "start_lab"]

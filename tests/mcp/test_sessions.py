@@ -5,9 +5,10 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
+import pytest
 
 from pytest_mobsmoke.holder.client import Client, list_sessions
-from tests.holder.sessions import is_running
+from tests.holder.sessions import is_running, real_looking
 from tests.mcp.agents import connected, labels, row
 from tests.support.emulator import Sdk
 from tests.support.labs import SHOP, eventually, taps
@@ -119,10 +120,45 @@ def test_a_device_is_freed_when_the_client_goes_unless_sessions_are_kept(lab, se
     eventually(lambda: [each["session"] for each in list_sessions()] == [kept])
 
 
-def test_a_terminated_server_frees_its_device(connect):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_server_that_is_killed_frees_its_device(connect, number):
     before = set(psutil.Process().children())
     agent = connect()
     agent.ok("getAndroid")
     (server,) = set(psutil.Process().children()) - before
-    server.terminate()
+    server.send_signal(number)
     eventually(lambda: not list_sessions())
+
+
+def test_the_ini_files_devices_are_for_an_agent_that_names_none(connect, sessions):
+    sessions.configure(f"mob_devices = {SECOND}\nmob_boot = Pixel_9")
+    agent = connect()
+    assert agent.ok("getAndroid")["deviceId"] == SECOND
+    assert agent.ok("getAndroid", deviceId=FIRST)["deviceId"] == FIRST
+
+
+def test_with_mob_virtual_an_agent_cannot_reach_a_real_device(start_lab, sessions, monkeypatch):
+    outside = start_lab()
+    serial = real_looking(outside, monkeypatch)
+    sessions.configure("mob_virtual = android=1")
+    with connected("--keep-sessions") as agent:
+        assert statuses(agent) == {FIRST: "free"}
+        assert agent.code("getAndroid", deviceId=serial) == "device_not_found"
+        session = agent.ok("getAndroid")["sessionUuid"]
+        sessions.ok("--session", session, "open", SHOP)
+        assert "Welcome" in labels(agent.ok("observe"))
+    eventually(lambda: not list_sessions())
+    assert outside.control(FIRST, "requests") == []
+
+
+def test_a_flow_can_still_be_saved_once_its_device_has_gone(start_lab, sessions):
+    gone = start_lab()
+    sessions.configure("mob_timeout_scale = 0.1")
+    with connected() as agent:
+        agent.ok("getAndroid")
+        agent.ok("launchApp", appId=SHOP)
+        (sessions.cwd / "mine.ad").touch()
+        assert "set force" in agent.failed("saveFlow", path="mine.ad")["error"]["hint"]
+        gone.control(FIRST, "unplug")
+        assert "ended" in agent.ok("saveFlow", path="a.ad")["notes"][0]
+    assert SHOP in (sessions.cwd / "a.ad").read_text()

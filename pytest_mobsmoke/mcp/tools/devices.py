@@ -91,9 +91,12 @@ def save_flow(call: Call, arguments: SaveFlow) -> Fields:
     Passwords become variables, to be set as AD_VAR_NAME."""
     if not arguments.path.endswith(".ad") or "\0" in arguments.path:
         raise InvalidArgsError("the path must name a file that ends in .ad")
-    with suppress(HolderError):  # Any step brings word of an app that has failed meanwhile.
+    saved = call.session.save_flow(arguments.path, force=arguments.force)
+    # Any step brings word of an app that has failed meanwhile. It comes second, since a step on a
+    # device that has gone ends the session.
+    with suppress(HolderError):
         call.session.run("appstate", record=False)
-    return dict(call.session.save_flow(arguments.path, force=arguments.force).data)
+    return dict(saved.data)
 
 
 @tool("setup")

@@ -8,7 +8,7 @@ from typing import Literal, Self
 from pydantic import AliasChoices, Field, model_validator
 
 from pytest_mobsmoke.core.deadline import Deadline
-from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.core.errors import AmbiguousMatchError, InvalidArgsError, StepError
 from pytest_mobsmoke.holder.client import HolderError
 from pytest_mobsmoke.mcp.connection import Call
 from pytest_mobsmoke.mcp.device_session import DeviceSession
@@ -72,6 +72,8 @@ def observe(call: Call, arguments: Observe) -> None:
     try:
         session.run("wait", *check, max(wanted.timeout, 1))
     except HolderError as error:
+        if error.code not in (StepError.code, AmbiguousMatchError.code):
+            raise
         session.notes.append(f"the match did not last, so saveFlow will omit it: {error.message}")
 
 
