@@ -10,6 +10,7 @@ SUITES = {
     "pieces": "collection, lint, selectors, reports, probes, the command line and MCP",
     "fleet": "many devices at once",
     "scale": "inputs ten times the usual size",
+    "interfaces": "the command line and MCP, at the usual size and ten times that",
     "peer": "side by side with agent-device, which must be on PATH",
 }
 
@@ -17,7 +18,7 @@ SUITES = {
 def main():
     parser = argparse.ArgumentParser(
         "python -m benchmarks",
-        epilog="\n".join(f"{name:8}{summary}" for name, summary in SUITES.items()),
+        epilog="\n".join(f"{name:12}{summary}" for name, summary in SUITES.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("suites", nargs="*", metavar="SUITE", help="default: all of them")
