@@ -39,7 +39,7 @@ def session_settings(given: Mapping[str, Any]) -> Settings:
 def wanted_lab(given: Mapping[str, Any]) -> str:
     """The spec of the lab that has to be started, if any."""
     settings = load_settings(given)
-    named = settings.devices if given.get("devices") else ()
+    named = map(str.lower, settings.devices if given.get("devices") else ())
     names_real = any(name not in _GROUPS and not name.startswith("virtual") for name in named)
     if settings.virtual == "off" or ("virtual" not in given and (is_in_lab() or names_real)):
         return ""
