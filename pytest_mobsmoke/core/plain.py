@@ -22,7 +22,9 @@ def to_plain(value: Any, mask: Callable[[str], str] = str) -> Any:
     """Lists, dicts and scalars only, with `mask` applied to all free text."""
     if isinstance(value, str):
         return mask(value)
-    if isinstance(value, list | tuple):
+    if value is None or isinstance(value, (int, float)):
+        return value
+    if isinstance(value, (list, tuple)):
         return [to_plain(item, mask) for item in value]
     if isinstance(value, dict):
         return {key: to_plain(item, mask) for key, item in value.items()}

@@ -44,7 +44,7 @@ class Reporting:
         self._run: Run | None = None
         self._session: pytest.Session | None = None
         self._page: Path | None = None
-        self._lines: dict[object, str] = {}  # What to say of each report.
+        self._lines: dict[str, str] = {}  # What to say of each report.
         self._named_devices = self._interrupted = False
 
     def pytest_report_header(self) -> list[str]:
@@ -115,13 +115,13 @@ class Reporting:
     def _write_files(self, run: Run) -> None:
         """One that cannot be written fails the run, and then the others must say so too."""
         settings = self._context.settings
-        writers: dict[object, Callable[[], object]] = {}
+        writers: dict[str, Callable[[], object]] = {}
         if run.results:
             writers[_PAGE] = lambda: self._write_page(run)
         if xml := settings.junit:
-            writers[xml] = lambda: junit.write_junit(run, xml, settings.artifacts)
+            writers[f"--mob-junit={xml}"] = lambda: junit.write_junit(run, xml, settings.artifacts)
         if json := settings.json:
-            writers[json] = lambda: write_json(run, json)
+            writers[f"--mob-json={json}"] = lambda: write_json(run, json)
         outdated = []
         for what, write in writers.items():
             if self._write(run, what, write) and run.ok:
@@ -134,7 +134,7 @@ class Reporting:
         self._page = write_html(run, self._page or store.claim("index.html"))
         self._lines[_PAGE] = f"report: {self._context.shown_artifacts / store.relative(self._page)}"
 
-    def _write(self, run: Run, what: object, write: Callable[[], object]) -> bool:
+    def _write(self, run: Run, what: str, write: Callable[[], object]) -> bool:
         try:
             write()
         except (OSError, MobError) as error:
