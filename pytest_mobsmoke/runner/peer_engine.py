@@ -26,6 +26,7 @@ from pytest_mobsmoke.runner.station import Station
 from pytest_mobsmoke.script.files import read_script
 from pytest_mobsmoke.script.step import Step
 from pytest_mobsmoke.session import launching
+from pytest_mobsmoke.session.restore import save_setting
 from pytest_mobsmoke.session.session import Session
 from pytest_mobsmoke.session.watcher import InputKind
 
@@ -104,6 +105,8 @@ def _without(flow: Flow, steps: Sequence[Step], scratch: Path) -> Flow:
 @contextmanager
 def _handed_over(station: Station) -> Iterator[None]:
     """The claim, and the device's one slot for UI automation."""
+    # agent-device 0.21 leaves its invisible keyboard in use if it is stopped during an `open`.
+    save_setting(station.driver, "input-method")
     station.driver.suspend()
     try:
         with station.lease.handed_to_peer():

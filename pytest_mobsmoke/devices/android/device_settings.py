@@ -58,6 +58,9 @@ _STORED: dict[str, dict[str, dict[str, str]]] = {
         "auto": {_AUTO_ROTATE: "1"},
     },
 }
+# agent-device's keyboard, and where it notes the one that it has replaced.
+_PEERS_KEYBOARD = "com.callstack.agentdevice."
+_PEERS_WAY_BACK = "secure agent_device_ime_helper_previous_ime"
 _POSES = {"closed": "CLOSED", "half-open": "HALF_OPENED", "open": "OPENED"}
 
 
@@ -72,6 +75,9 @@ class DeviceSettings:
             return self._get(_keys(name))
         if name == "appearance":
             return self._night_mode()
+        if name == "input-method":
+            current = self._link.read("settings get secure default_input_method").text.strip()
+            return current if "/" in current and not current.startswith(_PEERS_KEYBOARD) else None
         return "reset" if name == "fold" else None
 
     def restore(self, name: str, saved: Any) -> None:
@@ -83,6 +89,9 @@ class DeviceSettings:
             self._put(name, {key: str(stored.get(key, "null")) for key in _keys(name)})
         elif name == "appearance":
             self._link.run(f"cmd uimode night {shlex.quote(str(saved))}", "set the appearance")
+        elif name == "input-method":
+            line = f"ime set {shlex.quote(str(saved))} && settings delete {_PEERS_WAY_BACK}"
+            self._link.run(line, "choose the keyboard")
         elif name == "fold":
             self._link.shell("cmd device_state state reset")  # Only foldables know it.
 
