@@ -13,7 +13,7 @@ from tests.soak.plans import PLANTS
 from tests.support.labs import taps
 
 _LINK = re.compile(r"(?:am start|/url).*(shop://[\w-]+)")
-_TAP = re.compile(r"^rpc click |/wda/tap|^helper input")
+_TAP = re.compile(r"^rpc click |/wda/tap|^(helper input|shell input tap)")
 _SETTLING_SECONDS = 60
 
 
@@ -51,6 +51,8 @@ def _check_the_lab_struck(ordeal):
 
 def _check_output(ordeal):
     output = ordeal.outcome.output
+    if len(ordeal.met("signal")) > 1 and "\nKeyboardInterrupt\n" in output:
+        return  # pytest's own answer to a second interrupt.
     assert "Traceback (most recent call last)" not in output, "a traceback"
     assert not re.search(r"^E +\w*Error", output, re.MULTILINE), "a traceback"
     for result in _results(ordeal):

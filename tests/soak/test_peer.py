@@ -40,8 +40,13 @@ class PeerOrdeal(Ordeal):
     def mend_device(self):
         super().mend_device()
         if self.met("state", "reboot"):
-            eventually(lambda: self.rig.serial not in self.rig.adb.ask("host:devices"))
-            self.rig.adb.attach(self.lab, self.victim)
+            eventually(self._reconnect)
+
+    def _reconnect(self):
+        """On the same ports, and so with the same serial, as an emulator comes back."""
+        adb, serial = self.rig.adb, self.rig.serial
+        adb.ask(f"host:emulator:{int(serial.removeprefix('emulator-')) + 1}")
+        return f"{serial}\tdevice" in adb.ask("host:devices")
 
 
 @pytest.fixture
