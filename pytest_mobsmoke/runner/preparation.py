@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 
 from pytest_mobsmoke.core.errors import InvalidArgsError
 from pytest_mobsmoke.replay.flow import Flow, load_flow
@@ -19,10 +18,11 @@ def prepare_app(
     """`steps` are the flow's, which may name the app when `--mob-app` does not."""
     settings = session.settings
     if settings.reset != "none":
-        if app := settings.app_for(session.driver.device.platform) or _first_app(steps):
-            if settings.reset == "data":
-                session.run(Step("settings", ("clear-app-state", app)))
-            session.run(Step("open", (app,), {"relaunch": True}))
+        if app := settings.app_for(session.driver.device.platform):
+            _reset(session, app, clear=settings.reset == "data")
+        elif steps:
+            app = _likeliest_app(session, steps)
+            _reset(session, app, clear=_may_clear(session, app))
         else:
             _reset_at_first_open(session)
     if settings.before:
@@ -30,22 +30,46 @@ def prepare_app(
         play(fragment, session, variables(fragment))
 
 
-def _first_app(steps: Sequence[Step]) -> str | None:
-    for step in steps:
-        if step.verb == "open" and step.args and ":" not in step.args[0]:
-            return step.args[0]
-    if steps:
+def _reset(session: Session, app: str, *, clear: bool) -> None:
+    if clear:
+        session.run(Step("settings", ("clear-app-state", app)))
+    session.run(Step("open", (app,), {"relaunch": True}))
+
+
+def _likeliest_app(session: Session, steps: Sequence[Step]) -> str:
+    apps = session.driver.apps
+    names = [step.args[0] for step in steps if step.verb == "open" and step.args]
+    names = [name for name in names if ":" not in name]
+    if not names:
         raise _unknown_app()
-    return None
+    opened = map(apps.resolve, names)
+    return next(filter(apps.is_third_party, opened), None) or apps.resolve(names[0])
+
+
+def _may_clear(session: Session, app: str) -> bool:
+    """A guess must not cost someone their browser's or their phone's own data."""
+    if session.settings.reset != "data":
+        return False
+    if not (is_third_party := session.driver.apps.is_third_party(app)):
+        session.notes.append(f"--mob-reset kept the data of {app}, which --mob-app does not name")
+    return is_third_party
 
 
 def _reset_at_first_open(session: Session) -> None:
+    done: set[str] = set()
+
+    def reset(app: str) -> None:
+        if session.driver.apps.is_third_party(app):
+            session.pending_reset = None
+        if app not in done:
+            done.add(app)
+            (launching.clear_data if _may_clear(session, app) else launching.stop)(session, app)
+
     def require_reset() -> None:
-        if session.pending_reset:
+        if not done:
             raise _unknown_app()
 
-    reset = launching.clear_data if session.settings.reset == "data" else launching.stop
-    session.pending_reset = partial(reset, session)
+    session.pending_reset = reset
     session.cleanups.append(require_reset)
 
 

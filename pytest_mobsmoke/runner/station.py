@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import Any
 
 from pytest_mobsmoke.core.errors import (
@@ -63,14 +64,20 @@ class Station:
             self.driver.start()
             self.restore_settings()
             stack.callback(self.restore_settings)
-            for build in settings.install:
-                if _PLATFORM_OF_BUILD[build.suffix.lower()] == device.platform:
-                    self.driver.apps.install(build)
+            self._install(settings.install)
             self.monitor = self._make_monitor() if settings.health == "on" else None
             if self.monitor:
                 stack.callback(self.monitor.close)
                 self.monitor.start()
             self._closing = stack.pop_all()
+
+    def _install(self, builds: Sequence[Path]) -> None:
+        platform = self.device.platform
+        own = [build for build in builds if _PLATFORM_OF_BUILD[build.suffix.lower()] == platform]
+        if builds and not own:
+            self.notes.append(f"--mob-install has no {platform} build, so nothing was installed")
+        for build in own:
+            self.driver.apps.install(build)
 
     def _make_monitor(self) -> Monitor:
         settings = self.toolkit.settings

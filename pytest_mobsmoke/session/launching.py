@@ -38,9 +38,8 @@ def required_app(session: Session, name: str = "") -> str:
 def launch(session: Session, app: str, url: str = "", arguments: Sequence[str] = ()) -> None:
     if session.app != app:
         session.watcher.before_background()
-    if reset := session.pending_reset:
-        session.pending_reset = None
-        reset(app)
+    if session.pending_reset:
+        session.pending_reset(app)
     if _is_under_test(session, app):
         _grant_permissions(session, app)
         configured = for_platform(session.settings.launch_args, session.driver.device.platform)

@@ -2,14 +2,15 @@
 
 import pytest
 
-from tests.support.labs import SHOP
+from tests.support.labs import ANDROID, SHOP
 from tests.support.runs import WELCOME, tapping
 
 LAB_SPEC = "android=1,ios=1"
 SETTINGS = "open settings --relaunch\n"
-pytestmark = pytest.mark.parametrize("platform", ["android", "ios"])
+both_platforms = pytest.mark.parametrize("platform", ["android", "ios"])
 
 
+@both_platforms
 def test_an_app_that_a_tap_brought_to_the_front_is_watched(project, lab, platform):
     (device,) = (each["id"] for each in lab.devices if each["platform"] == platform)
     lab.control(device, "launch", url="shop://faults")
@@ -17,6 +18,7 @@ def test_an_app_that_a_tap_brought_to_the_front_is_watched(project, lab, platfor
     assert project.run(f"--mob-platform={platform}").failures("icon") == ["crash"]
 
 
+@both_platforms
 def test_opening_another_app_hides_nothing(project, lab, platform):
     project.flows(
         exit=tapping("Exit") + "open settings\n",
@@ -31,6 +33,7 @@ def test_opening_another_app_hides_nothing(project, lab, platform):
     ]
 
 
+@both_platforms
 def test_counters_stay_with_their_app_when_a_flow_starts_in_another(project, lab, platform):
     project.ini(mob_counters="8765/health", mob_counter_rules="stores.*.lost")
     project.flows(
@@ -43,11 +46,13 @@ def test_counters_stay_with_their_app_when_a_flow_starts_in_another(project, lab
     assert "1 failed, 2 passed" in outcome.output
 
 
+@both_platforms
 def test_a_flow_that_turns_the_screen_off_does_not_fail_the_next(project, lab, platform):
     project.flows(a=WELCOME + "hardware-button power\n", b=tapping("Harmless"))
     assert project.run(f"--mob-platform={platform}").status == 0
 
 
+@both_platforms
 def test_a_python_test_is_reset_at_its_first_open(project, lab, platform):
     project.write(
         "test_reset.py",
@@ -68,3 +73,22 @@ def test_a_python_test_is_reset_at_its_first_open(project, lab, platform):
     outcome = project.run(f"--mob-platform={platform}", "--mob-reset=relaunch")
     assert "1 failed, 2 passed" in outcome.output
     assert "which app to reset" in outcome.result("test_names_no_app")["message"]
+
+
+def test_a_reset_of_data_spares_stock_apps(project, lab):
+    sign_in = f"open {SHOP}\nfill id=email ada@example.com\nclick 'label=\"Sign in\"'\n"
+    project.flows(a=sign_in, b=f"open settings\nopen {SHOP}\nwait text Welcome 3000\n", c=SETTINGS)
+    project.write("test_d.py", "def test_d(mob_session): mob_session.open('settings')")
+    outcome = project.run("--mob-platform=android", "--mob-reset=data")
+    assert outcome.status == 0
+    assert "email" not in lab.control(ANDROID, "app")["data"]
+    for name in ("c", "test_d"):
+        assert "kept the data of" in outcome.result(name)["notes"][0]
+
+
+@both_platforms
+def test_a_build_for_the_other_platform_alone_is_pointed_out(project, lab, platform):
+    project.flows(a=WELCOME)
+    build = project.write("shop.ipa" if platform == "android" else "shop.apk", "")
+    outcome = project.run(f"--mob-platform={platform}", f"--mob-install={build}")
+    assert f"has no {platform} build" in outcome.output

@@ -139,6 +139,7 @@ class AndroidApps:
             )
         deadline = self._link.deadline(INSTALL_SECONDS)
         self._launchers.clear()
+        self._third_party.clear()
         self._link.push(path, STAGED_APK, deadline)
         line = f"pm install -r -t {STAGED_APK}; rm -f {STAGED_APK}"
         self._expect_success(self._link.shell(line, deadline).text, f"install {path.name}")
