@@ -11,6 +11,7 @@ from pathlib import Path
 from pytest_mobsmoke.core.errors import InvalidArgsError, MobError
 from pytest_mobsmoke.core.records import Platform
 from pytest_mobsmoke.core.secrets import Secrets
+from pytest_mobsmoke.core.text import did_you_mean
 from pytest_mobsmoke.script.files import read_script
 from pytest_mobsmoke.script.header import Header
 from pytest_mobsmoke.script.parser import MAX_FAULTS, Mark, parse_script
@@ -48,19 +49,21 @@ class Flow:
     def add_secrets_to(self, secrets: Secrets) -> None:
         """Register the secret values that the file itself holds."""
         secrets.add_variables(self.env)
+        bad_lines = {fault.line for fault in self.faults}
         for step in self.steps:
             for name, default in defaults(step):
                 secrets.add_variables({name: default})
-            if (entry := _field_and_text(step)) and "${" not in entry[1]:
+            if (entry := _field_and_text(step, step.line in bad_lines)) and "${" not in entry[1]:
                 secrets.add_for_field(*entry)
 
 
-def _field_and_text(step: Step) -> tuple[str, str] | None:
-    if step.verb == "fill" and len(step.args) > 1:
-        return step.ref_label or step.args[0], step.args[-1]
+def _field_and_text(step: Step, is_bad: bool) -> tuple[str, str] | None:
     actions = [at for at, word in enumerate(step.args) if at and word in ("fill", "type")]
     if step.verb == "find" and actions:
         return step.args[actions[0] - 1], " ".join(step.args[actions[0] + 1 :])
+    misspelt = is_bad and did_you_mean(step.verb, ["fill"])
+    if (step.verb == "fill" or misspelt) and len(step.args) > 1:
+        return step.ref_label or step.args[0], step.args[-1]
     return None
 
 

@@ -2,6 +2,7 @@ import unicodedata
 
 import pytest
 
+from pytest_mobsmoke.core.secrets import Secrets
 from pytest_mobsmoke.replay.flow import load_flow
 from pytest_mobsmoke.script.files import MAX_SCRIPT_BYTES
 from pytest_mobsmoke.session.table import command_table
@@ -142,3 +143,9 @@ def test_marks_and_limits(load):
 )
 def test_bad_arguments_are_found_without_a_device(load, line):
     assert [fault.line for fault in load(f"back\n{line}").faults] == [2]
+
+
+def test_a_password_is_masked_on_a_line_whose_verb_is_misspelt(load):
+    secrets = Secrets()
+    load("fil id=password hunter2\nclik id=password twice\n").add_secrets_to(secrets)
+    assert secrets.values == {"hunter2"}
