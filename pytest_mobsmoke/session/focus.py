@@ -58,6 +58,8 @@ def await_focus(session: Session, touch: Touch, field: Node | None) -> tuple[Scr
             holder = focused_field(session.driver, screen) if wanted and before.keyboard else None
             if wanted and holder and holder is not wanted and holder.value:
                 raise _focus_not_taken(wanted, holder)
+            if wanted and holder is wanted:  # The tree will show no reaction.
+                observer.timeline.mark_answered()
             if (screen.platform == "ios" and screen.keyboard) or patience.expired:
                 return screen, wanted
             raise UnsettledError("no field has the focus")

@@ -172,6 +172,17 @@ def test_on_ios_text_is_not_sent_while_another_field_keeps_the_focus():
     assert len(device.inputs) == 1
 
 
+def test_on_ios_a_focus_that_the_device_confirms_needs_no_more_waiting():
+    def form(pin):
+        fields = element("TextField", TOP), element("TextField", BELOW, name="pin", value=pin)
+        return ios(*fields, KEYBOARD)
+
+    first = form("")
+    device = Scripted([form("")], [first, form("")], [form("4711")], timeout_scale=20)
+    device.focused_rect = lambda: Rect(*BELOW)
+    assert device.run("fill", "id=pin", "4711")[1] == ("4711", first)
+
+
 def test_a_field_with_no_id_is_read_back_after_the_keyboard_moved_it():
     before = android(view("EditText", TOP), view("EditText", BELOW, hint="Name", focused=True))
     after = android(view("EditText", (0, 150, 300, 40), hint="Name", text="xyz", focused=True))
