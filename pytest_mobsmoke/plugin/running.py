@@ -55,6 +55,8 @@ class Running:
         try:
             return (yield)
         finally:
+            if trial := item.stash[DEVICE_TEST].trial:
+                trial.end_attempt()
             self.current = None
             del item.stash[DEVICE_TEST]
 
@@ -65,7 +67,7 @@ class Running:
         if test is None:
             return
         if test.trial:  # pytest-rerunfailures is running it again, which must erase nothing.
-            test.trial.next_attempt()
+            test.trial.end_attempt()
         else:
             self._start_trial(item, test)
 
@@ -151,7 +153,7 @@ class Running:
         first = error = _judged(trial, error)
         # pytest-rerunfailures counts executions on the items that it retries.
         while error and trial.may_retry(error) and not hasattr(item, "execution_count"):
-            trial.next_attempt()
+            trial.end_attempt()
             error = _judged(trial, _error_of(item.runtest))
         if error:
             _raise(test, first or error)

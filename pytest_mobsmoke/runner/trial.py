@@ -148,7 +148,10 @@ class Trial:
             return AppFailedError(headline(new_failures[0]))
         return error if was_ok else None
 
-    def next_attempt(self) -> None:
+    def end_attempt(self) -> None:
+        if self._open:  # A session is in a cycle, so its captures would wait for the collector.
+            self._open.session.observer.reset()
+            self._open.session.resolved = None
         self._open = None
 
     def may_retry(self, error: BaseException) -> bool:
