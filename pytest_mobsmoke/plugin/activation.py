@@ -36,8 +36,6 @@ def activate(config: pytest.Config) -> Context:
 def _register_parts(config: pytest.Config) -> None:
     _interrupt_on_sigterm(config)
     is_worker = hasattr(config, "workerinput")
-    if not is_worker:
-        _refuse_slips(config)
     if "mobsmoke" in getattr(config, "workerinput", ()):
         from pytest_mobsmoke.plugin.parallel.worker import WorkerContext
 
@@ -49,6 +47,9 @@ def _register_parts(config: pytest.Config) -> None:
         from pytest_mobsmoke.plugin.reporting import prepare_report_paths
 
         prepare_report_paths(context.settings)
+    # Only now, so that an earlier run's green report does not outlive a refusal.
+    if not is_worker:
+        _refuse_slips(config)
     _check(context.settings)
     add_flows_folder(config, context.settings)
     config.stash[RUNNING] = Running(context)

@@ -139,9 +139,10 @@ def test_a_run_that_is_cut_short_cannot_ask_for_a_green_status(project, lab):
     assert_explained(project.run(), "the run was interrupted")
 
 
-def test_an_earlier_green_report_does_not_survive_a_usage_error(project, lab):
+@pytest.mark.parametrize("slip", ["--mob-before=none.ad", "--mob-install="])
+def test_an_earlier_green_report_does_not_survive_a_usage_error(project, lab, slip):
     old = project.write("old.json", '{"ok": true}')
-    assert project.run("--mob-json=old.json", "--mob-before=none.ad").status == 4
+    assert project.run("--mob-json=old.json", slip).status == 4
     assert not old.exists()
 
 
