@@ -12,7 +12,7 @@ from urllib.parse import quote, quote_plus, unquote_plus
 MASK = "***"
 
 _SECRET_NAME = re.compile(
-    r"PASS(?:WORD|WD|CODE|PHRASE)|SECRET|TOKEN"
+    r"PASS(?:WORD|WD|CODE|PHRASE)|PINCODE|SECRET|TOKEN"
     r"|(?:^|_)(?:PASS|PWD|PIN|OTP|(?:API|ACCESS|PRIVATE)_?KEY)(?:_|$)"
 )
 # A field may show a card or account number in groups of its own choosing.

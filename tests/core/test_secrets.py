@@ -30,6 +30,7 @@ def knowing(*values):
         "X_API_KEY",
         "PASSCODE",
         "PASSPHRASE",
+        "PINCODE",
         "DB_PWD",
         "APIKEY",
         "AWS_ACCESS_KEY",

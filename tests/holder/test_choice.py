@@ -8,6 +8,7 @@ import pytest
 
 from pytest_mobsmoke.core.errors import MobError
 from pytest_mobsmoke.holder.client import Client
+from pytest_mobsmoke.holder.project import wanted_lab
 from tests.holder.sessions import is_running, real_looking
 from tests.support.emulator import Sdk
 from tests.support.labs import ANDROID, SHOP, eventually
@@ -99,3 +100,11 @@ def test_a_session_on_a_real_device_is_not_taken_up_in_a_project_for_virtual_one
     assert serial in sessions.error("open", SHOP)["message"]
     assert sessions.ok("open", SHOP, "--virtual", "off")["id"] == serial
     assert "virtual lab instead" in sessions.run("devices").err
+
+
+@pytest.mark.parametrize(("device", "spec"), [(SECOND.title(), "android=2"), ("Pixel_9", "")])
+def test_a_virtual_name_in_any_case_stays_on_the_lab(tmp_path, monkeypatch, device, spec):
+    monkeypatch.delenv("MOBSMOKE_VIRTUAL", raising=False)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "pytest.ini").write_text("[pytest]\nmob_virtual = android=2\n")
+    assert wanted_lab({"devices": device}) == spec
