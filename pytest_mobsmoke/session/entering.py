@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from pytest_mobsmoke.core.deadline import Deadline
@@ -19,6 +20,9 @@ from pytest_mobsmoke.session.waiting import UnsettledError
 
 if TYPE_CHECKING:
     from pytest_mobsmoke.session.session import Session
+
+# A code, or an item that ends with its separator.
+_MAY_SUBMIT_ITSELF = re.compile(r"[\w -]*|.*[\s,;]", re.DOTALL)
 
 
 @runtime_checkable
@@ -50,10 +54,13 @@ def fill_field(session: Session, target: Target | Point, text: str, delay: float
     touch, field = _aim_at_field(session, target, text)
     screen, driver, is_sent = touch.screen, session.driver, False
 
+    # To see a field submit its text takes a capture from between the tap and the text.
+    at_once = not (delay or _MAY_SUBMIT_ITSELF.fullmatch(text))
+
     def press(point: Point) -> None:
         nonlocal is_sent
         driver.tap(point)
-        if field and not delay and isinstance(driver, ChecksFocus) and _has_own_id(field, screen):
+        if field and at_once and isinstance(driver, ChecksFocus) and _has_own_id(field, screen):
             is_sent = driver.set_text_if_focused(field.id, text)
 
     touching.send(session, touch, press)
@@ -63,10 +70,10 @@ def fill_field(session: Session, target: Target | Point, text: str, delay: float
         _replace(session, text, delay)
     if field is None:
         return
-    verdict, now = _read_back(session, text, screen, field)
+    verdict, now = _read_back(session, text, screen, field, focus_seen=not is_sent)
     if verdict == "lost":
         _replace(session, text, delay)
-        verdict, now = _read_back(session, text, screen, field)
+        verdict, now = _read_back(session, text, screen, field, focus_seen=not is_sent)
     if verdict == "empty":
         session.notes.append(f"{describe(now)} was empty after `fill`, but the app reacted")
     elif verdict != "taken":
@@ -111,12 +118,13 @@ def _guard_secret(session: Session, text: str, screen: Screen, *fields: Node | N
 class _Reaction:
     """Tells a field that submitted its text and emptied itself from one that refused it."""
 
-    def __init__(self, before: Screen, patience: float) -> None:
+    def __init__(self, before: Screen | None, patience: float) -> None:
         self._before, self._patience = before, patience
         self._news: News = frozenset()
         self._lasted = Deadline(patience)
 
     def shows_on(self, screen: Screen) -> bool:
+        self._before = self._before or screen
         if news(self._before, screen, numbers_count=False):
             return True
         # A number that changes once is a count. One that goes on changing is a timer.
@@ -125,10 +133,14 @@ class _Reaction:
         return bool(now) and self._lasted.expired
 
 
-def _read_back(session: Session, text: str, before: Screen, field: Node) -> tuple[Verdict, Node]:
+def _read_back(
+    session: Session, text: str, before: Screen, field: Node, *, focus_seen: bool
+) -> tuple[Verdict, Node]:
     observer = session.observer
     observer.timeline.mark_answered()
-    allowance, reaction = Deadline(observer.reaction), _Reaction(before, observer.patience)
+    allowance = Deadline(observer.reaction)
+    # What came with the focus, such as a helper line, is no answer to the text.
+    reaction = _Reaction(before if focus_seen else None, observer.patience)
 
     def read(screen: Screen) -> tuple[Verdict, Node]:
         now = counterpart(field, before, screen) or _focused_twin(field, screen)

@@ -92,8 +92,8 @@ def two_fields(focus, text="", ids=("email", "pin"), **others):
 
 def test_text_waits_for_a_focus_that_comes_late():
     late = [two_fields(0)] * 3 + [two_fields(1)]
-    device = ScriptedWithFocusCheck([two_fields(0)], late, [two_fields(1, "4711")])
-    assert device.run("fill", "id=pin", "4711")[1:] == [("4711", late[-1])]
+    device = ScriptedWithFocusCheck([two_fields(0)], late, [two_fields(1, "a@b.c")])
+    assert device.run("fill", "id=pin", "a@b.c")[1:] == [("a@b.c", late[-1])]
 
 
 def test_an_id_that_two_fields_share_does_not_vouch_for_the_focus():
@@ -101,8 +101,17 @@ def test_an_id_that_two_fields_share_does_not_vouch_for_the_focus():
         [two_fields(0, "x", ids=("input", "input"))], timeout_scale=0.01
     )
     with pytest.raises(StepError, match="did not take the focus"):
-        device.run("fill", "value=x", "4711")
+        device.run("fill", "value=x", "a@b.c")
     assert len(device.inputs) == 1
+
+
+@pytest.mark.parametrize("text", ["abc", "a@b.c"])
+def test_a_helper_line_that_came_with_the_focus_does_not_excuse_an_empty_field(text):
+    unfocused, focused = android(view("EditText", TOP, id="code")), code_form("Digits only")
+    device = ScriptedWithFocusCheck([unfocused], [focused], timeout_scale=0.1)
+    with pytest.raises(StepError, match="is empty after `fill`"):
+        device.run("fill", "id=code", text)
+    assert len(device.inputs) == 2
 
 
 def test_a_keyboard_that_comes_late_does_not_get_the_next_tap():
