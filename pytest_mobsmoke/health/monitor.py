@@ -79,7 +79,9 @@ class Monitor(Watcher):
         if self._span.between_tests:
             self._read_baseline()
         if self._has_acted() or time.monotonic() - self._read_at > _JUST_READ:
-            self._read_closing()
+            self._read_closing(self._tracks)
+        for track in self._tracks:  # A further attempt has budgets of its own.
+            track.baseline = track.latest
         if not self._apps:
             self._gaps.miss("", "no app was open to watch; open one, or set --mob-app")
         elif self._only_app and not (self._pids or (self._only_app_seen and self._used)):
@@ -161,13 +163,13 @@ class Monitor(Watcher):
 
     def before_background(self) -> None:
         if self._has_acted() and not self._span.left_app:
-            self.checkpoint()
+            self._check([track for track in self._tracks if not track.probe.whole_test])
 
     def before_leave(self) -> None:
         if self._has_acted() and not self._span.left_app:
             # The app mostly stays in front, so the next reading still sees whatever comes late.
             self._acted_at = 0.0
-            self.checkpoint()
+            self.before_background()
 
     def after_input(self, kind: InputKind, step: Step | None) -> None:
         taps = self._span.had_taps or kind == "tap"
@@ -182,9 +184,7 @@ class Monitor(Watcher):
             self._raise_if_failed()
 
     def checkpoint(self) -> None:
-        with alarm_deferred():
-            self._read_closing()
-        self._raise_if_failed()
+        self._check(self._tracks)
 
     def stop_broken_apps(self, *, but: Sequence[str] = ()) -> None:
         """An app that crashed or froze may live on behind a dialog, which stopping it clears."""
@@ -192,6 +192,11 @@ class Monitor(Watcher):
             self.cases.broken_apps.remove(app)
             self._excuse_stop(app, None)
             self._stop_app(app)
+
+    def _check(self, tracks: Sequence[Track]) -> None:
+        with alarm_deferred():
+            self._read_closing(tracks)
+        self._raise_if_failed()
 
     def _excuse_stop(self, app: str, pid: int | None) -> None:
         self._span = replace(self._span, stopped={**self._span.stopped, app: pid})
@@ -214,7 +219,7 @@ class Monitor(Watcher):
             if previous and same_apps and track.baseline and not track.gap and reading.running:
                 for finding in judge_counters(baseline_for(track.baseline, reading), reading):
                     self.cases.add(track.probe.name, finding, previous)
-            track.baseline, track.gap = reading, ""
+            track.start_from(reading)
         self._span = Span()
         self._fresh = self._pids is not None and not self._pids.keys() & self._apps
         if self.cases.broken_apps:
@@ -226,14 +231,14 @@ class Monitor(Watcher):
             self._add_events(track, reading)
         self.stop_broken_apps(but=self._apps)
 
-    def _read_closing(self) -> None:
+    def _read_closing(self, tracks: Sequence[Track]) -> None:
         if self._has_acted():
             sleep_until(self._acted_at + QUIET_AFTER_INPUT)
-        for track, reading in self._read("closing", self._tracks):
+        for track, reading in self._read("closing", tracks):
             self._add_events(track, reading)
             self._compare(track, reading)
             self.cases.note_alive(reading.pids)
-            track.baseline, track.gap = reading, ""
+            track.move_on(reading)
         self._span = Span(left_app=self._span.left_app)
 
     def _add_events(self, track: Track, reading: Reading, *, test_has_acted: bool = True) -> None:

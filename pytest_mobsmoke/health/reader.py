@@ -24,10 +24,20 @@ class Track:
     probe: Probe
     timeout: float
     baseline: Reading | None = None
+    latest: Reading | None = None
     gap: str = ""  # Why the reading that should be the baseline was missed.
     last_miss: str = ""
     reached: bool = False
     pending: _Read | None = None
+
+    def start_from(self, reading: Reading) -> None:
+        self.baseline, self.latest, self.gap = reading, reading, ""
+
+    def move_on(self, reading: Reading) -> None:
+        if self.probe.whole_test and self.baseline and not self.gap:
+            self.latest = reading
+        else:
+            self.start_from(reading)
 
 
 class _Read(threading.Thread):

@@ -132,3 +132,29 @@ def test_a_booted_emulator_that_the_pool_left_to_another_job_is_not_stopped(sdk,
             (spare,) = [each for each in discover(Settings()) if each.id != seat.device.id]
             other_job.enter_context(acquire(spare, Settings(), "another job"))
         assert sdk.running() == [spare.name]
+
+
+def test_a_budget_spans_the_whole_test_and_stays_with_its_app(project, lab):
+    leak = "open shop://more-faults\nclick label=Leak\n"
+    project.ini(mob_max_memory_growth_mb=160)
+    project.flows(a_within=WELCOME + leak, b_by_url=WELCOME + leak * 2)
+    project.flows(c_across_home=f"{WELCOME}{leak}home\n{leak}")
+    project.write(
+        "test_check.py",
+        f"""
+        def test_check(mob_session, mob_health):
+            mob_session.open("{SHOP}", "shop://more-faults", relaunch=True)
+            for _ in range(2):
+                mob_session.tap(label="Leak")
+                mob_health.check()
+        """,
+    )
+    outcome = project.run(f"--mob-devices={FIRST}")
+    names = "a_within", "b_by_url", "c_across_home", "test_check"
+    assert [outcome.failures(name) for name in names] == [[], *[["memory"]] * 3]
+
+    project.ini(mob_max_memory_growth_mb=40)
+    project.write("away/and_back.ad", f"open {SHOP}\nopen settings\nopen {SHOP}\n")
+    project.write("away/at_first.ad", f"open settings\nopen {SHOP}\n")
+    lab.control(FIRST, "launch")
+    assert project.run(f"--mob-devices={FIRST}", "away").status == 0

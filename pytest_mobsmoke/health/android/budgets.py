@@ -6,9 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from pytest_mobsmoke.core.deadline import Deadline
 from pytest_mobsmoke.core.records import Finding
 from pytest_mobsmoke.devices.android.apps import package
 from pytest_mobsmoke.devices.android.link import Link
+from pytest_mobsmoke.health.judge import baseline_for
 from pytest_mobsmoke.health.probe import Moment, Probe, ProbeUnreachableError, Reading, Span
 
 MIN_FRAMES = 60  # With fewer, the first frames of a screen decide the percentage.
@@ -33,20 +35,37 @@ class _BudgetProbe(Probe):
     """Reads one `dumpsys` service about the app that the test used last."""
 
     timeout = 20.0
+    whole_test = True
     service = ""
 
     def __init__(self, link: Link, budget: float) -> None:
         self._link = link
         self._budget = budget
+        self._first_app = ""  # The monitor keeps the test's first reading of this one.
+        self._others: dict[str, Reading] = {}
 
     def parse(self, output: str) -> Any:
         raise NotImplementedError
 
+    def judge(self, before: Reading | None, after: Reading, span: Span) -> Iterator[Finding]:
+        raise NotImplementedError
+
+    def before_launch(self, app: str) -> None:
+        if self._first_app not in ("", app) and app not in self._others:
+            self._others[app] = self._measure(app, self._link.deadline(self.timeout))
+
     def read(self, moment: Moment) -> Reading:
-        if not moment.apps:
-            return Reading(running=False)
-        app = package(moment.apps[-1])
-        output = self._link.read(f"dumpsys {self.service} {app}", moment.deadline).text
+        app = moment.apps[-1] if moment.apps else ""
+        if moment.phase == "before":
+            self._first_app, self._others = app, {}
+        return self._measure(app, moment.deadline) if app else Reading(running=False)
+
+    def compare(self, before: Reading | None, after: Reading, span: Span) -> Iterator[Finding]:
+        start = self._others.get(after.facts["app"])
+        return self.judge(baseline_for(start, after) if start else before, after, span)
+
+    def _measure(self, app: str, deadline: Deadline) -> Reading:
+        output = self._link.read(f"dumpsys {self.service} {package(app)}", deadline).text
         if "No process found" in output:
             return Reading(running=False)
         process = re.search(r"pid (\d+) \[", output)
@@ -63,7 +82,7 @@ class MemoryProbe(_BudgetProbe):
     def parse(self, output: str) -> int | None:
         return parse_memory_kb(output)
 
-    def compare(self, before: Reading | None, after: Reading, span: Span) -> Iterator[Finding]:
+    def judge(self, before: Reading | None, after: Reading, span: Span) -> Iterator[Finding]:
         app, now = after.facts["app"], after.facts["value"] / 1024
         earlier = before.facts["value"] / 1024 if before else 0
         if now - earlier > self._budget:
@@ -79,7 +98,7 @@ class JankProbe(_BudgetProbe):
     def parse(self, output: str) -> Frames | None:
         return parse_frames(output)
 
-    def compare(self, before: Reading | None, after: Reading, span: Span) -> Iterator[Finding]:
+    def judge(self, before: Reading | None, after: Reading, span: Span) -> Iterator[Finding]:
         app, now = after.facts["app"], after.facts["value"]
         earlier = before.facts["value"] if before else Frames(0, 0)
         if now.total < earlier.total:  # Someone reset the counters.
