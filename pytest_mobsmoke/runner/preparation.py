@@ -56,21 +56,15 @@ def _may_clear(session: Session, app: str) -> bool:
 
 
 def _reset_at_first_open(session: Session) -> None:
-    done: set[str] = set()
-
-    def reset(app: str) -> None:
+    def reset(app: str | None) -> None:
+        if app is None:
+            raise _unknown_app()
         if session.driver.apps.is_third_party(app):
             session.pending_reset = None
-        if app not in done:
-            done.add(app)
             (launching.clear_data if _may_clear(session, app) else launching.stop)(session, app)
 
-    def require_reset() -> None:
-        if not done:
-            raise _unknown_app()
-
     session.pending_reset = reset
-    session.cleanups.append(require_reset)
+    session.cleanups.append(session.require_reset)
 
 
 def _unknown_app() -> InvalidArgsError:

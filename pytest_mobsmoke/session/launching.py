@@ -52,6 +52,7 @@ def launch(session: Session, app: str, url: str = "", arguments: Sequence[str] =
 
 def open_url(session: Session, url: str) -> None:
     """Let the system choose the app, and watch the one that it chose."""
+    session.require_reset()
     session.watcher.before_leave()
     if active := current_app(session):
         if _is_under_test(session, active):

@@ -60,7 +60,7 @@ class Session:
     # By app: the permissions that were granted or denied here, which a launch leaves as they are.
     permissions_set: dict[str, set[str]] = field(default_factory=dict)
     # `--mob-reset`, for a test that does not say which app it is about until it opens one.
-    pending_reset: Callable[[str], None] | None = None
+    pending_reset: Callable[[str | None], None] | None = None
     # Run, last first, when the attempt ends: stopping a video, say.
     cleanups: list[Callable[[], None]] = field(default_factory=list)
 
@@ -97,6 +97,7 @@ class Session:
         self._started = True
         if self.app:
             return
+        self.require_reset()
         if app := self.settings.app_for(self.driver.device.platform):
             self.run(Step("open", (app,)))
         elif app := self.driver.apps.foreground():
@@ -117,6 +118,11 @@ class Session:
         )
         self.steps.append(record)
         self.on_step(record)
+
+    def require_reset(self) -> None:
+        """Raises if the test goes on, or ends, without having named the app to reset."""
+        if self.pending_reset:
+            self.pending_reset(None)
 
     def note_resolved(self, screen: Screen, *nodes: Node) -> None:
         self.resolved = Resolved(screen, nodes)

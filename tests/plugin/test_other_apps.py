@@ -68,22 +68,28 @@ def test_a_python_test_is_reset_at_its_first_open(project, lab, platform):
 
         def test_names_no_app(mob_session):
             mob_session.wait(text="Orders")
+
+        def test_comes_in_by_url(mob_session):
+            mob_session.open("shop://faults")
+            mob_session.open("{SHOP}")
+
+        def test_opens_only_a_stock_app(mob_session):
+            mob_session.open("settings")
         """,
     )
     outcome = project.run(f"--mob-platform={platform}", "--mob-reset=relaunch")
-    assert "1 failed, 2 passed" in outcome.output
-    assert "which app to reset" in outcome.result("test_names_no_app")["message"]
+    assert "3 failed, 2 passed" in outcome.output
+    for name in ("names_no_app", "comes_in_by_url", "opens_only_a_stock_app"):
+        assert "which app to reset" in outcome.result(f"test_{name}")["message"]
 
 
 def test_a_reset_of_data_spares_stock_apps(project, lab):
     sign_in = f"open {SHOP}\nfill id=email ada@example.com\nclick 'label=\"Sign in\"'\n"
     project.flows(a=sign_in, b=f"open settings\nopen {SHOP}\nwait text Welcome 3000\n", c=SETTINGS)
-    project.write("test_d.py", "def test_d(mob_session): mob_session.open('settings')")
     outcome = project.run("--mob-platform=android", "--mob-reset=data")
     assert outcome.status == 0
     assert "email" not in lab.control(ANDROID, "app")["data"]
-    for name in ("c", "test_d"):
-        assert "kept the data of" in outcome.result(name)["notes"][0]
+    assert "kept the data of" in outcome.result("c")["notes"][0]
 
 
 @both_platforms
