@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import os
 import sys
 import traceback
 from collections.abc import Iterable
@@ -27,10 +28,13 @@ class Extensions(pluggy.PluginManager):
                 self.add(_import(name))
 
     def add(self, module: object) -> None:
-        if self.is_registered(module):
+        # A conftest file that mob_plugins lists is imported twice.
+        file = getattr(module, "__file__", None)
+        name = os.path.realpath(file) if file else str(id(module))
+        if self.is_registered(module) or self.has_plugin(name):
             return
         try:
-            self.register(module, name=str(id(module)))
+            self.register(module, name=name)
             self.check_pending()
         except pluggy.PluginValidationError as error:
             raise InvalidArgsError(str(error)) from None

@@ -50,14 +50,20 @@ def _source(path: Path) -> bytes:
 
 @functools.cache
 def _import(path: Path) -> ModuleType:
-    spec = importlib.util.spec_from_file_location(f"conftest_{abs(hash(path))}", path)
+    """As pytest does by default, so that it finds its neighbours and its package."""
+    top = next(folder for folder in path.parents if not (folder / "__init__.py").is_file())
+    package = ".".join(path.parent.relative_to(top).parts)
+    name = f"{package}.conftest" if package else f"conftest_{abs(hash(path))}"
+    spec = importlib.util.spec_from_file_location(name, path)
     assert spec is not None
     assert spec.loader is not None
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    sys.path.insert(0, str(path.parent))  # As pytest does, so that it finds its neighbours.
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    sys.path.insert(0, str(top))
     try:
         spec.loader.exec_module(module)
-    except Exception as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # `pytest.importorskip` raises no Exception.
         raise InvalidArgsError(
             f"cannot import {path}: {type(error).__name__}: {error}",
             hint="Move your hooks to a module of their own, and list it in mob_plugins.",

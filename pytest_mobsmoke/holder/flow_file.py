@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, replace
-from itertools import chain, count
 from pathlib import Path
 
 from pytest_mobsmoke.core.configuration import absolute_path
 from pytest_mobsmoke.core.errors import InvalidArgsError, MobError
+from pytest_mobsmoke.core.file_names import numbered
 from pytest_mobsmoke.core.text import counted
 from pytest_mobsmoke.replay.recording import Recorder
 from pytest_mobsmoke.replay.saving import require_writable, save_atomically
@@ -97,5 +97,5 @@ class FlowFile:
 
 
 def _unused(path: Path) -> Path:
-    numbered = (path.with_name(f"{path.stem}-{number}{path.suffix}") for number in count(2))
-    return next(each for each in chain([path], numbered) if not os.path.lexists(each))
+    paths = map(path.with_name, numbered(path.stem, path.suffix))
+    return next(each for each in paths if not os.path.lexists(each))

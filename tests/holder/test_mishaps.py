@@ -109,8 +109,26 @@ def test_a_probe_in_conftest_fails_a_replay_even_with_the_last_reading(lab, sess
     assert (error["code"], "no good" in error["message"]) == ("APP_FAILED", True)
 
 
-def test_a_broken_conftest_stops_a_replay_but_not_work_by_hand(lab, sessions):
-    (sessions.cwd / "conftest.py").write_text("from . import mobsmoke_health_probes\n")
+@pytest.mark.parametrize("ini", ["", "mob_plugins = e2e.conftest"])
+def test_a_conftest_in_a_package_adds_its_verb_once(lab, sessions, ini):
+    package = sessions.cwd / "e2e"
+    package.mkdir()
+    (package / "__init__.py").touch()
+    (package / "verbs.py").write_text(
+        "from pytest_mobsmoke import command\n"
+        "idle = command('idle')(lambda step: lambda session: None)\n"
+    )
+    (package / "conftest.py").write_text(
+        "from .verbs import idle\ndef mobsmoke_commands(): return [idle]\n"
+    )
+    (package / "a.ad").write_text(f"{FAULTS}idle\n")
+    sessions.configure(ini)
+    assert sessions.ok("replay", "e2e/a.ad")["replayed"] == 2
+
+
+@pytest.mark.parametrize("fault", ["from . import x", "import pytest; pytest.importorskip('no')"])
+def test_a_broken_conftest_stops_a_replay_but_not_work_by_hand(lab, sessions, fault):
+    (sessions.cwd / "conftest.py").write_text(f"{fault}  # mobsmoke_health_probes\n")
     sessions.configure("mob_counters = 8765/health\nmob_counter_rules = stores.*.lost")
     opened = sessions.ok("open", SHOP)
     assert ("cannot import" in opened["notes"][0], "findings" in opened) == (True, False)
