@@ -19,6 +19,7 @@ from pytest_mobsmoke.core.errors import InvalidArgsError, MobError
 from pytest_mobsmoke.core.settings import OPTIONS, Settings, option_name
 from pytest_mobsmoke.core.text import counted, one_line
 from pytest_mobsmoke.health.mob.project import find_project
+from pytest_mobsmoke.report.paths import check_writable, remove_stale_json, write_atomically
 
 _ARTIFACTS = Path("_build/mob_smoke")
 
@@ -159,6 +160,9 @@ def _run(arguments: list[str]) -> int:
 
 
 def _run_for_json(arguments: list[str], copy: Path | None) -> int:
+    if copy:
+        check_writable(copy, folder=False)
+        remove_stale_json(copy)
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "run.json")
         with contextlib.redirect_stdout(sys.stderr):
@@ -167,7 +171,6 @@ def _run_for_json(arguments: list[str], copy: Path | None) -> int:
             raise MobError("the run did not start", hint="The reason is on stderr.")
         text = report.read_text(encoding="utf-8")
     if copy:
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_text(text, encoding="utf-8")
+        write_atomically(copy, [text.encode()])
     print_json(json.loads(text))
     return status

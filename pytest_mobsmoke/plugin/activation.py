@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import signal
 import threading
+from pathlib import Path
 from types import ModuleType
 
 import pytest
@@ -93,9 +94,17 @@ def _refuse_slips(config: pytest.Config) -> None:
         try:
             config.getini(key)
         except ValueError:  # Neither we nor a conftest file have declared it.
-            if hint := did_you_mean(key.removeprefix("mob_"), known):
+            hint = did_you_mean(key.removeprefix("mob_"), known)
+            # One in a subfolder is not loaded until it is collected.
+            conftests = config.rootpath.rglob("conftest.py")
+            if hint and not any(_declares(file, key) for file in conftests):
                 hint = hint.replace("`", "`mob_", 1)
                 raise InvalidArgsError(f"unknown ini key {key}", hint=hint) from None
+
+
+def _declares(conftest: Path, key: str) -> bool:
+    source = conftest.read_bytes() if conftest.is_file() else b""
+    return any(f"{quote}{key}{quote}".encode() in source for quote in "\"'")
 
 
 def _check(settings: Settings) -> None:

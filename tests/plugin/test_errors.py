@@ -199,3 +199,10 @@ def test_a_name_that_contradicts_the_header_or_is_not_text_is_refused(project, l
     assert_explained(project.run(), "name says android, but its header says ios")
     project.write("smoke/bad\udce9.ad", WELCOME)
     assert_explained(project.run(), "no report could hold that name")
+
+
+def test_an_ini_key_that_a_subfolders_conftest_declares_is_no_slip(project, lab):
+    project.ini(mob_apk="shop.apk")
+    project.write("e2e/conftest.py", "def pytest_addoption(parser): parser.addini('mob_apk', '')")
+    project.flows(a=WELCOME)
+    assert project.run("--mob-platform=android").status == 0
