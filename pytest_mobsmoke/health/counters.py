@@ -54,6 +54,7 @@ def counter_probes(driver: Driver, settings: Settings) -> list[Probe]:
 class CountersProbe(Probe):
     name = "counters"
     timeout = 5.0 + SERVER_START_SECONDS
+    overtime = 30.0  # A request to the device may stall for 20 s.
 
     def __init__(self, driver: Driver, settings: Settings) -> None:
         self._driver = driver

@@ -38,7 +38,10 @@ class Monitor(Watcher):
     ) -> None:
         self.cases = Casebook()
         self._gaps = Gaps(self.cases)
-        self._tracks = [Track(probe, settings.scaled(probe.timeout)) for probe in probes]
+        self._tracks = [
+            Track(probe, settings.scaled(probe.timeout), settings.scaled(probe.overtime))
+            for probe in probes
+        ]
         self._crash_tracks = [track for track in self._tracks if track.probe.need == "crash"]
         self._only_app, self._only_app_seen, self._stop_app = only_app, False, stop_app
         self._is_third_party = is_third_party

@@ -74,6 +74,8 @@ class Probe:
     # crash: every reading must succeed. required: one reading per device must. optional: none.
     need: Literal["crash", "required", "optional"] = "required"
     timeout = 5.0  # Seconds for one reading, before `--mob-timeout-scale`.
+    # Above zero: a reading that fails is taken once more, and both may overrun by this long in all.
+    overtime = 0.0
     whole_test = False  # True for a budget, which a reading in mid-test must not cut in two.
 
     def before_launch(self, app: str) -> None:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import get_args
 
 from pytest_mobsmoke.core.deadline import Deadline
-from pytest_mobsmoke.core.errors import MobError, ProbeSetupError
+from pytest_mobsmoke.core.errors import DriverError, MobError, ProbeSetupError
 from pytest_mobsmoke.core.records import Severity
 from pytest_mobsmoke.core.text import one_line
 from pytest_mobsmoke.health.probe import Event, Moment, Probe, ProbeUnreachableError, Reading
 
 # Lets a probe that ran out of time give its own reason.
 _GRACE_SECONDS = 0.5
+_MISSES = (ProbeUnreachableError, DriverError)
 
 
 @dataclass(eq=False)
@@ -23,10 +25,12 @@ class Track:
 
     probe: Probe
     timeout: float
+    overtime: float
     baseline: Reading | None = None
     latest: Reading | None = None
     gap: str = ""  # Why the reading that should be the baseline was missed.
     last_miss: str = ""
+    was_silent: bool = False
     reached: bool = False
     pending: _Read | None = None
 
@@ -41,20 +45,32 @@ class Track:
 
 
 class _Read(threading.Thread):
-    def __init__(self, probe: Probe, moment: Moment) -> None:
+    def __init__(self, probe: Probe, moment: Moment, overtime: float) -> None:
         # A daemon, so that a hung probe cannot keep the run from ending.
         super().__init__(name=f"mobsmoke-probe-{probe.name}", daemon=True)
-        self.probe, self.moment = probe, moment
+        self.probe, self.moment, self._tries_twice = probe, moment, overtime > 0
+        self.due = Deadline(moment.deadline.seconds + overtime + _GRACE_SECONDS)
         self.outcome: Reading | Exception = ProbeUnreachableError(
             f"no answer within {moment.deadline.seconds:g} s"
         )
 
     def run(self) -> None:
         try:
-            self.outcome = _checked(self.probe.read(self.moment))
+            self.outcome = _checked(self._take())
         except BaseException as error:
             # `pytest.fail` and `sys.exit` in a user's probe are no Exceptions.
             self.outcome = error if isinstance(error, Exception) else RuntimeError(repr(error))
+
+    def _take(self) -> Reading:
+        """One stalled reply must not cost a reading: a relaunch may soon erase what it holds."""
+        try:
+            return self.probe.read(self.moment)
+        except _MISSES:
+            if self._tries_twice:
+                with suppress(*_MISSES):  # The first reason is the telling one.
+                    deadline = Deadline(self.moment.deadline.seconds)
+                    return self.probe.read(replace(self.moment, deadline=deadline))
+            raise
 
 
 def _checked(reading: object) -> Reading:
@@ -81,16 +97,19 @@ def read_all(
     reads = []
     for track in tracks:
         apps = [*earlier_apps, *moment.apps] if track.probe.need == "crash" else moment.apps
-        read = _Read(track.probe, replace(moment, apps=apps, deadline=Deadline(track.timeout)))
+        own = replace(moment, apps=apps, deadline=Deadline(track.timeout))
+        # An app that stays silent would otherwise double the wait of every reading.
+        read = _Read(track.probe, own, 0 if track.was_silent else track.overtime)
         if track.pending and track.pending.is_alive():
             read.outcome = ProbeUnreachableError("its previous reading never ended")
         else:
             track.pending = read
             read.start()
         reads.append(read)
-    for read in reads:
+    for track, read in zip(tracks, reads, strict=True):
         if read.is_alive():
-            read.join(read.moment.deadline.remaining + _GRACE_SECONDS)
+            read.join(read.due.remaining)
+        track.was_silent = isinstance(read.outcome, Exception) and read.moment.deadline.expired
     return [read.outcome for read in reads]
 
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.soak.ordeal import LAB_SPEC  # noqa: F401
-from tests.soak.plans import Mishap, Plan
+from tests.soak.plans import STALL_SECONDS, Mishap, Plan
 
 OPENING_SESSION = "^wda POST /session "
 
@@ -40,3 +40,12 @@ def test_the_disk_fills_before_any_artifact_or_with_things_to_undo(endure, step)
 )
 def test_a_session_whose_id_never_reached_us_does_not_block_the_device(endure, mishap, details):
     assert endure(at(OPENING_SESSION, mishap, details, "ios")).struck
+
+
+@pytest.mark.parametrize(
+    "request_", ["GET /health", pytest.param("^shell pidof", marks=pytest.mark.soak)]
+)
+def test_one_stalled_reply_does_not_let_a_relaunch_erase_lost_data(endure, request_):
+    stall = Mishap("delay", {"seconds": STALL_SECONDS}, 1, request_, after="Lose store")
+    ordeal = endure(Plan([stall], button="Lose store", relaunches=True))
+    assert (bool(ordeal.struck), ordeal.outcome.failures("b")) == (True, ["counter"])

@@ -39,6 +39,7 @@ _EXTRA_ROWS = 16  # For receipts that are recorded between our two calls.
 class MobProbe(Probe):
     name = "mob"
     timeout = LAUNCH_WAIT + 2 * ANSWER_WAIT + 2
+    overtime = 30.0  # A request to the device may stall for 20 s.
 
     def __init__(
         self, driver: Driver, settings: Settings, project: Project | None, cookie: str
