@@ -22,7 +22,9 @@ def main():
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("suites", nargs="*", metavar="SUITE", help="default: all of them")
-    parser.add_argument("--rounds", type=int, default=3, help="runs of each case; a third on phone")
+    parser.add_argument(
+        "--rounds", type=int, default=3, help="runs of each case; a third for the longest"
+    )
     args = parser.parse_args()
     if unknown := set(args.suites) - set(SUITES):
         parser.error(f"no such suite: {', '.join(unknown)}")

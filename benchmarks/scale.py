@@ -15,6 +15,12 @@ def flood(mob_session, mob_device):
     mob_session.open("com.example.shop")
     Lab.attach(os.environ).control(mob_device.id, "log_flood", lines={lines}, buffers=["main"])
 """
+_PYTHON_CHECKS = """
+def test_checks(mob_session):
+    mob_session.open("com.example.shop", "shop://presses", relaunch=True)
+    for _ in range({steps}):
+        mob_session.exists(id="title")
+"""
 _GROWTH_METER = """
 import json, psutil
 
@@ -32,9 +38,10 @@ def pytest_terminal_summary(config):
 def run(folder, rounds):
     heading("instant", "Work", "Whole run", "Memory")
 
-    def measure(name, spec, flows, count, *args, status=0, conftest=""):
+    def measure(name, spec, flows, count, *args, status=0, conftest="", test=""):
         path = project(folder / f"{spec} {name}", flows, count)
         (path / "conftest.py").write_text(conftest)
+        (path / "test_steps.py").write_text(test)
         with running_lab(spec):
             job = pytest_job(path, "--mob-devices=all", *args, status=status)
             row(spec, name, timed(rounds, job, warm_up=False), f"{job.peaks()[0]:.0f} MB")
@@ -45,6 +52,8 @@ def run(folder, rounds):
         for steps in (100, 1000):
             flow = f"open {SHOP} shop://presses --relaunch\n" + "is exists id=title\n" * steps
             measure(f"a flow of {steps} checks", spec, [flow], 1)
+            test = _PYTHON_CHECKS.format(steps=steps)
+            measure(f"a Python test of {steps} checks", spec, [], 0, test=test)
         for nodes in (500, 5000):
             flow = f"open {SHOP} shop://nodes?count={nodes} --relaunch\nclick label=Target\n"
             measure(f"10 taps in a tree of {nodes} nodes", spec, [flow], 10)
