@@ -18,5 +18,6 @@ def private_machine_state(tmp_path_factory, monkeypatch):
     state = tmp_path_factory.mktemp("state")
     monkeypatch.setenv("MOBSMOKE_STATE_DIR", str(state / "leases"))
     monkeypatch.setenv("AGENT_DEVICE_CLAIMS_DIR", str(state / "claims"))
-    for name in ("GITHUB_ACTIONS", "COLUMNS"):
+    # With TOX_ENV_DIR, all inner pytest runs would share one cache.
+    for name in ("GITHUB_ACTIONS", "COLUMNS", "TOX_ENV_DIR"):
         monkeypatch.delenv(name, raising=False)

@@ -104,5 +104,5 @@ def sessions(tmp_path, monkeypatch):
     yield started
     started.end_all()
     logs = [log.read_text() for log in folder.glob("*.log")]
-    shutil.rmtree(folder)
+    shutil.rmtree(folder, ignore_errors=True)  # A holder that is ending removes its own lock.
     assert not any(logs), logs
