@@ -1,4 +1,7 @@
+import os
 import signal
+import socket
+from unittest import mock
 
 import pytest
 from hypothesis import settings
@@ -10,6 +13,21 @@ settings.load_profile("seeded")
 # inherit that.
 if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_real_adb_server(request):
+    """A test with no lab finds a closed port, not the machine's adb server and its devices."""
+    if request.config.getoption("--real-devices", None):
+        yield
+        return
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        host, port = closed.getsockname()
+        with mock.patch.dict(
+            os.environ, ANDROID_ADB_SERVER_HOST=host, ANDROID_ADB_SERVER_PORT=str(port)
+        ):
+            yield
 
 
 @pytest.fixture(autouse=True)

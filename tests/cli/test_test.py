@@ -89,6 +89,7 @@ def test_json_on_stdout_does_not_let_its_copy_replace_a_flow(tmp_path):
     assert (tmp_path / "smoke/a.ad").read_text() == WELCOME
 
 
+@pytest.mark.usefixtures("lab")
 def test_a_device_that_is_not_there_fails_with_json_on_stdout(tmp_path):
     run = mobsmoke_test(write(tmp_path, {"smoke/a.ad": WELCOME}), "-d", "nowhere", "--json")
     assert run.status != 0
