@@ -173,7 +173,7 @@ def _problem_on(device: Device, settings: Settings) -> MobError | None:
     if device.blocked:
         return MobError(f"{device_label(device)} is blocked: {device.blocked}")
     try:
-        make_driver(device, settings, dict(left_behind(device))).refuse_if_held()
+        make_driver(device, settings, left_behind(device)).refuse_if_held()
     except MobError as error:
         return error
     return None

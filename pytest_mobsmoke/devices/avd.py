@@ -1,4 +1,4 @@
-"""Android virtual devices, started with the SDK's `emulator` program."""
+"""AVDs, started with the SDK's `emulator` program."""
 
 from __future__ import annotations
 

@@ -52,13 +52,13 @@ def play_with_peer(
     for name in _NATIVE_SETTINGS:
         if getattr(settings, name):
             session.notes.append(f"mob_{name} does not apply to a flow that agent-device replays")
-    own_steps = _closing_stop(steps)
-    steps = steps[: len(steps) - len(own_steps)]
+    if closing := _closing_stop(steps):
+        steps = steps[:-1]
     if station.monitor:
         _announce(session, station.monitor, steps)
     with TemporaryDirectory(prefix="mobsmoke-", ignore_cleanup_errors=True) as name:
         scratch, passed = Path(name), False
-        handed = _without(flow, own_steps, scratch)
+        handed = _without(flow, closing, scratch) if closing else flow
         with _handed_over(station):
             try:
                 error = verdict(run_flow(handed, station.device, settings, variables, scratch))
@@ -80,25 +80,22 @@ def play_with_peer(
         stopped_at = next((step.line for step in session.steps[-1:] if not step.ok), None)
         error.path, error.line = flow.shown_path, error.line or stopped_at
         raise error
-    for step in own_steps:
-        session.run(step)
+    if closing:
+        session.run(closing)
 
 
-def _closing_stop(steps: Sequence[Step]) -> Sequence[Step]:
+def _closing_stop(steps: Sequence[Step]) -> Step | None:
     """A last `close APP` is ours to run, so that health is read while the app is still there."""
     names_its_file = any("AD_FILENAME" in step.text for step in steps)
     if len(steps) > 1 and steps[-1].verb == "close" and steps[-1].args and not names_its_file:
-        return steps[-1:]
-    return ()
+        return steps[-1]
+    return None
 
 
-def _without(flow: Flow, steps: Sequence[Step], scratch: Path) -> Flow:
-    if not steps:
-        return flow
-    left_out = {step.line for step in steps}
+def _without(flow: Flow, stop: Step, scratch: Path) -> Flow:
     lines = enumerate(read_script(flow.path).split("\n"), 1)
     copy = scratch / flow.path.name
-    copy.write_bytes("\n".join("close" if n in left_out else line for n, line in lines).encode())
+    copy.write_bytes("\n".join("close" if n == stop.line else line for n, line in lines).encode())
     return replace(flow, path=copy)
 
 

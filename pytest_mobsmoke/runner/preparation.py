@@ -56,12 +56,14 @@ def _may_clear(session: Session, app: str) -> bool:
 
 
 def _reset_at_first_open(session: Session) -> None:
+    start_over = launching.clear_data if session.settings.reset == "data" else launching.stop
+
     def reset(app: str | None) -> None:
         if app is None:
             raise _unknown_app()
         if session.driver.apps.is_third_party(app):
             session.pending_reset = None
-            (launching.clear_data if _may_clear(session, app) else launching.stop)(session, app)
+            start_over(session, app)
 
     session.pending_reset = reset
     session.cleanups.append(session.require_reset)

@@ -14,7 +14,7 @@ from pytest_mobsmoke.devices.android.link import Link
 from pytest_mobsmoke.devices.android.widgets import parse_nodes
 
 # With `instance` in the mask the server sets the text without first tapping the field again.
-_CLASS_PATTERN_BIT, _FOCUSED_BIT, _INSTANCE_BIT = 0x20, 0x020000, 0x01000000
+_CLASS_PATTERN_BIT, _FOCUSED_BIT, _ID_BIT, _INSTANCE_BIT = 0x20, 0x020000, 0x200000, 0x01000000
 _FIELD_CLASS = ".*(EditText|AutoCompleteTextView)"
 FOCUSED = {
     "mask": _FOCUSED_BIT | _INSTANCE_BIT,
@@ -28,7 +28,6 @@ FOCUSED_FIELD = FOCUSED | {
     "mask": _FOCUSED_BIT | _INSTANCE_BIT | _CLASS_PATTERN_BIT,
     "classNameMatches": _FIELD_CLASS,
 }
-_ID_BIT = 0x200000
 MOVE_END = 123
 PASTE_SECONDS = 0.3  # A paste is not acknowledged, and the app reads the clipboard later.
 
