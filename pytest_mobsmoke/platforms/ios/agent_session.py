@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from pytest_mobsmoke.core import clock
 from pytest_mobsmoke.core.deadline import Deadline
-from pytest_mobsmoke.core.errors import DeviceInUseError, DriverError
+from pytest_mobsmoke.core.errors import DeviceBlockedError, DeviceInUseError, DriverError
 from pytest_mobsmoke.core.interrupts import interruption_deferred
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.devices.ledger import Ledger
@@ -80,6 +80,13 @@ class AgentSession:
         """Whether the NSPredicate holds for any element. More than its id would cost a snapshot."""
         with self._depth:
             return bool(self.read("/elements", {"using": "predicate string", "value": predicate}))
+
+    def refuse_if_locked(self, device_name: str) -> None:
+        """Raise an error that names the device if its screen is locked."""
+        if self.read("/wda/locked"):
+            raise DeviceBlockedError(
+                f"{device_name} is locked", hint="Unlock it, and set Auto-Lock to Never."
+            )
 
     def configure(self, **settings: object) -> Any:
         """Change WebDriverAgent's settings. It answers with all those that it knows."""

@@ -10,7 +10,6 @@ from typing import Any
 
 from pytest_mobsmoke.core.errors import (
     AppNotInstalledError,
-    DeviceBlockedError,
     DriverError,
     InvalidArgsError,
     UnsupportedError,
@@ -97,10 +96,7 @@ class IosApps(Apps):
             if (state := self._processes.state(app)) == FOREGROUND:
                 break
         if state <= NOT_RUNNING:
-            if self._session.read("/wda/locked"):
-                raise DeviceBlockedError(
-                    f"{self._device.name} is locked", hint="Unlock it, and set Auto-Lock to Never."
-                )
+            self._session.refuse_if_locked(self._device.name)
             with suppress(UnsupportedError, DriverError):
                 if app not in self.installed():
                     raise self._not_installed(app)

@@ -106,10 +106,7 @@ class IosDriver(Driver):
         if self.session.read("/wda/locked"):
             with suppress(RefusedError):
                 self.session.act("/wda/unlock")
-            if self.session.read("/wda/locked"):
-                raise DeviceBlockedError(
-                    f"{self.device.name} is locked", hint="Unlock it, and set Auto-Lock to Never."
-                )
+            self.session.refuse_if_locked(self.device.name)
 
     def suspend(self) -> None:
         """WebDriverAgent stays up, since the probes read through it."""
