@@ -74,7 +74,8 @@ class IosApps(Apps):
         extras: Extras | None = None,
     ) -> None:
         arguments = [*arguments, *_as_arguments(extras or {})]
-        self._processes.look(app)
+        if app in self._processes.known_apps():  # An end that the launch would hide is seen first.
+            self._processes.look(app)
         try:
             # A URL request takes no arguments.
             if arguments or not url:

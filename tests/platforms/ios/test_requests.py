@@ -15,7 +15,7 @@ wait text Orders
 is absent id=password
 """
 START_AND_END = {"device/info": 2, "status": 2, "session": 1, "settings": 1, "locked": 1, "": 1}
-STEPS = {"launch": 1, "list": 3, "state": 3, "tap": 2, "active": 1, "clear": 1, "keys": 1}
+STEPS = {"launch": 1, "list": 2, "state": 2, "tap": 2, "active": 1, "clear": 1, "keys": 1}
 
 
 def test_a_flow_reads_no_whole_tree_and_sends_only_what_it_needs(lab, project):
