@@ -17,6 +17,7 @@ from pytest_mobsmoke.report.json_report import REPORT, write_json
 from pytest_mobsmoke.report.junit import write_one_junit
 from pytest_mobsmoke.report.merging import merge, refuse_mismatch
 from pytest_mobsmoke.report.paths import check_writable
+from pytest_mobsmoke.report.publishing import clear_results
 from pytest_mobsmoke.report.terminal import summary_lines
 from pytest_mobsmoke.runner.artifacts import ArtifactStore
 
@@ -32,6 +33,8 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--out", required=True, type=Path, metavar="DIR")
     options = parser.parse_args(argv)
     check_writable(options.out, folder=True)
+    if not any(path.resolve().is_relative_to(options.out.resolve()) for path in options.results):
+        clear_results(options.out)  # An earlier green report must not outlive a refusal.
     with closing(ArtifactStore(options.out)) as store, tempfile.TemporaryFile() as spool:
         jobs = read_jobs(options.results, options.out, spool)
         refuse_mismatch(jobs)

@@ -221,8 +221,11 @@ class Shard:
     count: int
     tests: list[str] = field(default_factory=list)  # Every `Result.name` before the split, sorted.
     own: list[str] = field(default_factory=list)  # Those that were dealt to this job.
-    digest: str = ""  # Of the contents of every flow, fragment and test file.
+    digest: str = ""  # Of the contents of every flow, fragment, test file and conftest file.
     platform: str = ""  # The job's `--mob-platform`.
+    # The platforms whose devices ran nothing here, and so must have run something in another job.
+    idle: list[str] = field(default_factory=list)
+    installed: dict[str, str] = field(default_factory=dict)  # Versions, by `APP on PLATFORM`.
 
 
 @dataclass(slots=True)

@@ -83,7 +83,7 @@ class Choosing:
             shard.own = [name for name in shard.tests if name in own]
             shard.platform = self._context.settings.platform
             files = (file for item in items for file in files_of(item))
-            shard.digest = digest_of_all(files, self._config.rootpath)
+            shard.digest = digest_of_all(files, self._context.settings)
             self._context.devices.news.shard = shard
             self._deselect(items, {item for item in items if plans[item].name not in own})
 

@@ -50,8 +50,10 @@ class Job:
 
     def _files(self, out: Path, named: set[str]) -> Iterator[str]:
         """Links are not followed, and nothing outside the folder is reached."""
-        # A report that was written elsewhere may lie among files that are none of ours.
-        is_artifacts_folder = self.report == self.folder / REPORT
+        # Under `--mob-json` or `--mob-artifacts=.`, a report lies among files that are not ours.
+        tests = (result.path for result in self.run.results[:1] if result.path)
+        is_checkout = any(os.path.lexists(self.folder / path) for path in tests)
+        is_artifacts_folder = self.report == self.folder / REPORT and not is_checkout
         for path in _walk(str(self.folder), out):
             is_hidden = path.rpartition("/")[2].startswith(".")
             is_extra = is_artifacts_folder and not is_hidden and path not in (REPORT, "index.html")

@@ -14,6 +14,7 @@ from pytest_mobsmoke.report.jobs import Job
 from pytest_mobsmoke.report.tally import run_fault, tally
 
 _NOWHERE = "it ran in no job, since none had a device for it"
+_LEFT = "the shard that it was dealt to did not run it"
 
 
 def refuse_mismatch(jobs: list[Job]) -> None:
@@ -37,6 +38,7 @@ def refuse_mismatch(jobs: list[Job]) -> None:
                 f"{both} ran different flows or tests",
                 hint="Run every shard from the same commit.",
             )
+    _refuse_other_builds(jobs)
     # One shard may come once for each platform, from a matrix of platforms and shards.
     seen: dict[tuple[int, str], Job] = {}
     for job in jobs:
@@ -50,6 +52,19 @@ def refuse_mismatch(jobs: list[Job]) -> None:
                 )
 
 
+def _refuse_other_builds(jobs: list[Job]) -> None:
+    first: dict[str, tuple[str, Job]] = {}
+    for job in jobs:
+        for app, version in job.run.shard.installed.items() if job.run.shard else ():
+            known, earlier = first.setdefault(app, (version, job))
+            if known != version:
+                raise InvalidArgsError(
+                    f"{earlier.report} and {job.report} installed different builds of {app}:"
+                    f" {known} and {version}",
+                    hint="Build once, and give every shard that build.",
+                )
+
+
 def merge(jobs: list[Job]) -> Run:
     """The run that the jobs make together. Their results become its own."""
     jobs = sorted(jobs, key=lambda job: job.run.shard.index if job.run.shard else 0)
@@ -57,8 +72,8 @@ def merge(jobs: list[Job]) -> Run:
     results = _with_those_that_ran_nowhere(list(_results(jobs)), jobs)
     results.sort(key=lambda result: (not result.is_test, result.name))
     results += _missing_shards(jobs)
-    if jobs[0].run.shard and results and all(map(_is_idle, results)):
-        results.append(run_fault("idle", "every flow was skipped, so nothing was checked"))
+    if jobs[0].run.shard and (why := _why_idle(results, devices, jobs)):
+        results.append(run_fault("idle", why))
     run = Run(
         devices,
         results,
@@ -68,6 +83,16 @@ def merge(jobs: list[Job]) -> Run:
     )
     run.ok = tally(run).ok
     return run
+
+
+def _why_idle(results: list[Result], devices: list[DeviceRecord], jobs: list[Job]) -> str:
+    """What would fail one whole run for checking too little. A shard leaves that to the merge."""
+    if results and all(map(_is_idle, results)):
+        return "every flow was skipped, so nothing was checked"
+    busy = {result.device for result in results if result.attempts or result.failed}
+    idle = {platform for job in jobs if job.run.shard for platform in job.run.shard.idle}
+    idle -= {device.platform for device in devices if device.id in busy}
+    return f"no {' or '.join(sorted(idle))} device ran a test in any shard" if idle else ""
 
 
 def _is_idle(result: Result) -> bool:
@@ -131,7 +156,7 @@ def _with_those_that_ran_nowhere(results: list[Result], jobs: list[Job]) -> list
     return kept + [
         result
         if is_one_platform and result.no_device
-        else replace(result, outcome="failed", message=_NOWHERE)
+        else replace(result, outcome="failed", message=_NOWHERE if result.no_device else _LEFT)
         for name, result in unplaced.items()
         if name not in known
     ]

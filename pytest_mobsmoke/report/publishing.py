@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from pytest_mobsmoke.core.errors import MobError
@@ -24,10 +25,19 @@ def prepare_report_paths(settings: Settings) -> None:
     check_writable(settings.artifacts, folder=True)
     for path in filter(None, (settings.json, settings.junit)):
         check_writable(path, folder=False)
+    if settings.shard:  # Its results would be merged with the other shards' new ones.
+        clear_results(settings.artifacts)
     if settings.json:
         remove_stale_json(settings.json)
     if settings.junit:
         junit.clear_junit(settings.junit)
+
+
+def clear_results(folder: Path) -> None:
+    """Remove what finished runs wrote to an artifacts folder, if there is one."""
+    if folder.is_dir():
+        with closing(ArtifactStore(folder)) as store:
+            store.clear_stale()
 
 
 class Publisher:

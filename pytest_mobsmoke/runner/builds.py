@@ -48,6 +48,8 @@ def check_builds(settings: Settings) -> None:
                 )
     for path in settings.install:
         if not any(file.is_relative_to(path) for file in files):
+            if path.is_dir():
+                raise InvalidArgsError(Phrase(setting("install"), f": {path} holds no build"))
             kinds = ", ".join(suffix for each in platforms for suffix in each.build_suffixes)
             raise InvalidArgsError(Phrase(setting("install"), f" takes {kinds}, not {path}"))
 

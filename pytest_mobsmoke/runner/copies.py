@@ -19,9 +19,16 @@ def digests(files: Iterable[Path], root: Path) -> dict[str, str]:
     return {shown_path(file, root): _digest(file) for file in sorted(set(files))}
 
 
-def digest_of_all(files: Iterable[Path], root: Path) -> str:
-    """One digest of these files' names and contents."""
-    return hashlib.sha256(repr(sorted(digests(files, root).items())).encode()).hexdigest()
+def digest_of_all(files: Iterable[Path], settings: Settings) -> str:
+    """One digest of these files, their conftest files and the fragments.
+
+    Imported modules are left out, since jobs for different platforms may import different ones.
+    """
+    root, own = settings.root, set(files)
+    folders = {folder for file in own for folder in file.parents}
+    conftests = (folder / "conftest.py" for folder in folders if folder.is_relative_to(root))
+    found = digests((*own, *conftests, *_fragments(settings)), root)
+    return hashlib.sha256(repr(sorted(found.items())).encode()).hexdigest()
 
 
 def news_of_stale_copies(
@@ -39,14 +46,18 @@ def news_of_stale_copies(
 
 def supporting_files(settings: Settings) -> Iterator[Path]:
     """What tests may run beyond their own files: fragments, and the project's imported modules."""
-    yield from settings.flows.rglob("*.ad")
-    yield from filter(None, [settings.before])
+    yield from _fragments(settings)
     for name, module in list(sys.modules.items()):
         file = Path(getattr(module, "__dict__", {}).get("__file__") or sys.prefix)
         installed = file.is_relative_to(sys.prefix) or "site-packages" in file.parts
         is_ours = name.partition(".")[0] == __name__.partition(".")[0]
         if file.is_relative_to(settings.root) and not (installed or is_ours):
             yield file
+
+
+def _fragments(settings: Settings) -> list[Path]:
+    """Python tests and verbs may run any flow, so all count."""
+    return [*settings.flows.rglob("*.ad"), *filter(None, [settings.before])]
 
 
 def _digest(file: Path) -> str:

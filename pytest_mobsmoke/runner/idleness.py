@@ -35,8 +35,8 @@ def idle_failures(
     if not (planned or request.wants_devices):
         return
     named = request.has_paths and (planned or not request.names_devices or request.typed_paths)
-    excused = named or request.resumes or request.typed_filters or bool(settings.shard)
-    narrowed = excused or request.has_filters
+    excused = named or request.resumes or request.typed_filters
+    narrowed = excused or request.has_filters or bool(settings.shard)
     said = any(result.failed and not result.device for result in done)
     if selection and selection.error and (request.names_devices or not narrowed):
         if not said:
@@ -52,14 +52,16 @@ def idle_failures(
     if settings.mode == "spread":
         explained |= {each.device.platform for each in devices if each.key in busy}
     idle = [d for d in devices if d.key not in busy and d.device.platform not in explained]
+    if results.shard:  # Merging judges the shards together.
+        results.shard.idle = sorted({each.device.platform for each in idle})
+        return
     for selected in idle:
         hint = f"add flows to {settings.flows.name}/, or leave the device out"
         message = f"{selected.label} was selected and ran no test; {hint}"
         yield run_failure(selected, "idle", message)
     all_skipped = planned and not results.stops and all(map(_was_skipped, done))
     is_pointed = narrowed and (request.has_other_tests or not request.has_folders)
-    # Merging judges the shards together.
-    if all_skipped and not (idle or settings.shard or (is_pointed and not request.names_devices)):
+    if all_skipped and not (idle or (is_pointed and not request.names_devices)):
         yield run_failure(None, "idle", "every flow was skipped, so nothing was checked")
 
 

@@ -39,6 +39,10 @@ class RunResults:
         self.shard = self.shard or news.shard
         self._late += news.late
         self._apps.update((apps.device, apps) for apps in news.apps)
+        if self.shard:
+            for apps in news.apps:
+                for build in apps.installed:
+                    self.shard.installed[f"{build.id} on {apps.platform}"] = build.version
 
     def add_stop(self, stop: Stop) -> None:
         """Note that a device runs no more tests. Being blocked or lost outweighs a failure."""

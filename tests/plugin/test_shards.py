@@ -8,9 +8,11 @@ from junitparser import JUnitXml
 from pytest_mobsmoke.cli.main import main
 from pytest_mobsmoke.core.records import Shard
 from pytest_mobsmoke.runner.shards import deal
+from tests.support.apks import apk
 from tests.support.runs import MISSING, WELCOME
 
 LAB_SPEC = "android=3"
+IDLE = ("mobsmoke::idle", "error")
 
 
 def merged(project, out, *folders):
@@ -63,9 +65,51 @@ def test_a_flow_that_is_dealt_to_the_other_platforms_job_fails_the_merge(project
         folder = f"--mob-artifacts={platform}{index}"
         assert project.run(*job, folder, "--mob-health=off").status == 0
     status, results, *_ = merged(project, "mixed", "android1", "ios2")
-    assert (status, results[0]) == (1, ("smoke/a.ad::a", "failed"))
+    assert (status, results[:2]) == (1, [IDLE, ("smoke/a.ad::a", "failed")])
     status, results, *_ = merged(project, "alike", "android1", "android2")
     assert (status, results[0]) == (0, ("smoke/a.ad::a", "skipped"))
+
+
+def test_shards_with_no_device_test_fail_the_merge_as_a_whole_run_does(project, lab):
+    project.write("test_unit.py", "def test_unit(): ...")
+    device = "--mob-devices=virtual-android-1"
+    assert project.run(device).status == 1
+    for index in (1, 2):
+        assert (
+            project.run(device, f"--mob-shard={index}/2", f"--mob-artifacts=s{index}").status == 0
+        )
+    assert merged(project, "out", "s1", "s2")[:2] == (1, [IDLE])
+
+
+def test_shards_of_different_builds_or_set_ups_are_refused(project, lab, capsys):
+    project.flows(a=WELCOME, b=WELCOME)
+    project.write("shared/_before.ad", WELCOME)
+    project.ini(mob_before="shared/_before.ad", mob_health="off", mob_devices="virtual-android-1")
+    for name in "12":
+        (project.path / f"{name}.apk").write_bytes(apk(name=name))
+
+    def shard(index, build=1):
+        job = f"--mob-shard={index}/2", f"--mob-artifacts=s{index}", f"--mob-install={build}.apk"
+        return project.run(*job, "-n0").status
+
+    def refusal():
+        folders = (str(project.path / name) for name in ("s1", "s2"))
+        assert main(["merge", *folders, "--out", str(project.path / "out")]) == 1
+        assert not (project.path / "out/results.json").exists()
+        return capsys.readouterr().err
+
+    assert (shard(1), shard(2)) == (0, 0)
+    assert merged(project, "out", "s1", "s2")[0] == 0
+    assert shard(2, build="gone") == 4
+    assert "s2 holds no results.json" in refusal()
+    assert shard(2, build=2) == 0
+    assert "different builds of com.example.shop on android: 1 (7) and 2 (7)" in refusal()
+    for file, first in (("conftest.py", 2), ("shared/_before.ad", 1)):
+        with (project.path / file).open("a") as changed:
+            changed.write("# changed\n")
+        assert shard(first) == 0
+        assert "ran different flows" in refusal()
+        assert shard(3 - first) == 0
 
 
 def test_an_ordered_list_is_dealt_as_one():

@@ -69,6 +69,16 @@ def test_shards_merge_into_the_reports_of_one_whole_run():
     assert '"build" value="com.example.shop 1.4"' in Path("out/junit.xml").read_text()
 
 
+def test_a_checkout_that_was_the_artifacts_folder_is_not_copied():
+    folder = Path(job("checkout", runs.green(result := runs.typo("a"))))
+    for name in (result.path, "keystore.properties"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text("theirs")
+    merged("checkout")
+    assert all(Path("out", file).is_file() for file in result.files)
+    assert not any(Path("out", name).exists() for name in ("smoke", "keystore.properties"))
+
+
 def test_a_missing_shard_fails():
     assert failures(merged(shard(1), shard(3))) == {
         "mobsmoke::shard-2": "the results of shard 2/3 are missing"
