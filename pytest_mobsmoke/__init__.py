@@ -16,6 +16,7 @@ _NAMES = {
     "core.settings": "Settings",
     "devices.device": "Device",
     "devices.driver": "Apps Driver System Traits",
+    "devices.ledger": "Ledger",
     "devices.platform": "Bootable Build Check Platform",
     "flows.ad.user_verbs": "VerbSession",
     "health.probe": "Event Moment Probe ProbeUnreachableError Reading Span",

@@ -17,6 +17,7 @@ from pytest_mobsmoke.devices.driver import Apps as Apps
 from pytest_mobsmoke.devices.driver import Driver as Driver
 from pytest_mobsmoke.devices.driver import System as System
 from pytest_mobsmoke.devices.driver import Traits as Traits
+from pytest_mobsmoke.devices.ledger import Ledger as Ledger
 from pytest_mobsmoke.devices.platform import Bootable as Bootable
 from pytest_mobsmoke.devices.platform import Build as Build
 from pytest_mobsmoke.devices.platform import Check as Check

@@ -7,7 +7,6 @@ from typing import Any
 
 from pytest_mobsmoke.cli.flags import device_parser, given_settings
 from pytest_mobsmoke.cli.output import print_result, remark
-from pytest_mobsmoke.core.configuration import load_settings
 from pytest_mobsmoke.core.text import one_line
 from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.devices.discovery import discover
@@ -15,6 +14,7 @@ from pytest_mobsmoke.devices.selection import select
 from pytest_mobsmoke.leases.holder import Holder
 from pytest_mobsmoke.leases.occupancy import holder_of
 from pytest_mobsmoke.report.columns import pad, width
+from pytest_mobsmoke.runner.conftests import settings_with_platforms
 from pytest_mobsmoke.runner.lab import wanted_lab
 
 _NONE_FOUND = "No device was found. `mobsmoke doctor` says what is missing."
@@ -24,7 +24,7 @@ def main(argv: list[str]) -> int:
     """Run the command."""
     parser = device_parser("devices", "List the devices in scope, and who holds them.")
     arguments = parser.parse_args(argv)
-    settings = load_settings(given_settings(arguments))
+    settings = settings_with_platforms(given_settings(arguments))
     devices = discover(settings)
     if arguments.devices:
         devices = select(devices, replace(settings, boot=(), pool=None))

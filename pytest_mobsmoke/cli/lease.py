@@ -8,7 +8,6 @@ from typing import Any
 
 from pytest_mobsmoke.cli.flags import device_parser, given_settings
 from pytest_mobsmoke.cli.output import print_result, remark
-from pytest_mobsmoke.core.configuration import load_settings
 from pytest_mobsmoke.core.errors import InvalidArgsError
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.devices.device import Device
@@ -16,6 +15,7 @@ from pytest_mobsmoke.devices.discovery import discover
 from pytest_mobsmoke.devices.selection import select
 from pytest_mobsmoke.leases import tenants
 from pytest_mobsmoke.leases.reservations import DEFAULT_TTL_MS, Reservation
+from pytest_mobsmoke.runner.conftests import settings_with_platforms
 
 
 def main(argv: list[str]) -> int:
@@ -23,7 +23,7 @@ def main(argv: list[str]) -> int:
     arguments = _parser().parse_args(argv)
     # With a pool of one, `auto` means any emulator or simulator. Nothing is booted here.
     given = given_settings(arguments) | {"lease_wait": arguments.wait}
-    settings = replace(load_settings(given), pool=1, boot=())
+    settings = replace(settings_with_platforms(given), pool=1, boot=())
     tenants.check_request(settings, arguments.ttl_ms)
     data: dict[str, Any]
     if arguments.action == "allocate":

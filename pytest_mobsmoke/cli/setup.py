@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pytest_mobsmoke.cli.flags import command_parser
 from pytest_mobsmoke.cli.output import print_result, remark
-from pytest_mobsmoke.core.configuration import load_settings
 from pytest_mobsmoke.core.settings import OPTIONS
 from pytest_mobsmoke.devices.registry import platform_named
+from pytest_mobsmoke.runner.conftests import settings_with_platforms
 
 _SETTINGS = ("wda_team", "wda_source")
 
@@ -19,7 +19,7 @@ def main(argv: list[str]) -> int:
         flag, option = name.replace("_", "-"), OPTIONS[name]
         parser.add_argument(f"--{flag}", f"--mob-{flag}", metavar=option.metavar, help=option.help)
     arguments = parser.parse_args(argv)
-    settings = load_settings(
+    settings = settings_with_platforms(
         {name: value for name in _SETTINGS if (value := vars(arguments)[name])}
     )
     done = platform_named(arguments.platform, settings).set_up(settings, remark)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +22,7 @@ OWN_LAB = "MOBSMOKE_LAB_IS_OWN"
 
 _NAMING_REAL_DEVICES = ("wda", "wda_app", "wda_team", "boot", "shutdown", "ios_simulator_set")
 _NAMING_ANY_DEVICE = ("devices", "android_allowlist")  # Ids and names may hold any character.
+_STRICT_XFAIL = ("strict_xfail", "xfail_strict", "strict")  # pytest's keys, the strongest first.
 _LISTS = ("words", "lines", "paths")
 # No entry of these can hold a space, so a space separates two.
 _SPLIT_AT_SPACES = ("permissions", "plugins", "reverse", "secrets")
@@ -66,7 +68,13 @@ class Configuration:
         values = {name: value for name in OPTIONS if (value := self.value(name)) is not None}
         values.setdefault("flows", self.root / Settings.flows)
         values.setdefault("artifacts", self.root / Settings.artifacts)
-        return Settings(root=self.root, **values)
+        strict = next((self.ini[key] for key in _STRICT_XFAIL if key in self.ini), False)
+        return Settings(
+            root=self.root,
+            python_path=self._python_path(),
+            xfail_strict=str(strict).lower() in ("true", "t", "yes", "y", "on", "1"),
+            **values,
+        )
 
     def value(self, name: str) -> Any:
         """One field of the settings as it stands now, or None if no source sets it."""
@@ -80,6 +88,14 @@ class Configuration:
                 by_rank = sorted(value, key=lambda entry: bool(PLATFORM_PREFIX.match(entry)))
                 value = (*weaker, *by_rank)
         return value
+
+    def _python_path(self) -> tuple[Path, ...]:
+        written = self.ini.get("pythonpath", ())
+        try:
+            folders = shlex.split(written) if isinstance(written, str) else written
+            return tuple(absolute_path(folder, self.root) for folder in folders)
+        except (ValueError, TypeError) as error:
+            raise InvalidArgsError(f"pythonpath is no list of folders: {error}") from None
 
     def _sources(self, name: str, option: Option) -> list[tuple[str, Any, Path]]:
         """Each place that may set it, from the weakest, and the folder its paths start from."""

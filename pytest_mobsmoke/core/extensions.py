@@ -34,6 +34,8 @@ class Extensions(pluggy.PluginManager):
         for name in _BUILT_IN:
             self.add(importlib.import_module(name))
         self.load_setuptools_entrypoints("mobsmoke")
+        if settings:
+            sys.path[:0] = [str(each) for each in settings.python_path if str(each) not in sys.path]
         if settings and settings.plugins:
             if str(settings.root) not in sys.path:
                 sys.path.append(str(settings.root))
@@ -42,15 +44,22 @@ class Extensions(pluggy.PluginManager):
         if settings:
             _by_project[settings.root, settings.plugins] = self
 
+    @property
+    def files(self) -> set[Path]:
+        """The files of the modules that have been added."""
+        files = (getattr(module, "__file__", None) for module in self.get_plugins())
+        return set(map(Path, filter(None, files)))
+
+    def has_module(self, module: object) -> bool:
+        """Whether it has been added. A conftest file that mob_plugins lists is imported twice."""
+        return self.is_registered(module) or self.has_plugin(_name_of(module))
+
     def add(self, module: object) -> None:
         """Register a module's hooks, once."""
-        # A conftest file that mob_plugins lists is imported twice.
-        file = getattr(module, "__file__", None)
-        name = os.path.realpath(file) if file else str(id(module))
-        if self.is_registered(module) or self.has_plugin(name):
+        if self.has_module(module):
             return
         try:
-            self.register(module, name=name)
+            self.register(module, name=_name_of(module))
             self.check_pending()
         except pluggy.PluginValidationError as error:
             raise InvalidArgsError(str(error)) from None
@@ -70,10 +79,16 @@ class Extensions(pluggy.PluginManager):
             raise
         except Exception as error:
             frame = traceback.extract_tb(error.__traceback__)[-1]
-            raise InvalidArgsError(
-                f"the hook {hook} did not return a list: {type(error).__name__}: {error}",
-                hint="" if frame.filename == __file__ else f"See {frame.filename}:{frame.lineno}.",
-            ) from error
+            said = f"{type(error).__name__}: {error}"
+            if frame.filename == __file__:
+                raise InvalidArgsError(f"the hook {hook} did not return a list: {said}") from error
+            hint = f"See {frame.filename}:{frame.lineno}."
+            raise InvalidArgsError(f"the hook {hook} failed: {said}", hint=hint) from error
+
+
+def _name_of(module: object) -> str:
+    file = getattr(module, "__file__", None)
+    return os.path.realpath(file) if file else str(id(module))
 
 
 def _import(name: str) -> object:

@@ -43,6 +43,9 @@ class Settings:
     """The field `timeout_scale` is the option `--mob-timeout-scale` and `mob_timeout_scale`."""
 
     root: Path = Path()  # The project's folder.
+    # pytest's own keys `pythonpath` and `xfail_strict`, for the commands that run without it.
+    python_path: tuple[Path, ...] = ()
+    xfail_strict: bool = False
 
     devices: tuple[str, ...] = _option(
         (), "auto (default), all, physical, none, or ids and names. Repeatable.", "LIST", "words"

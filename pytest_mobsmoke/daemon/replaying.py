@@ -70,13 +70,17 @@ class Replay:
         """Raises the first flow's error, once all have run."""
         lines: list[str] = []
         errors: list[MobError] = []
+        _require_current_hooks(named)
+        platforms = [named.leased.device.platform]
+        running = [flow for flow in self._flows if not why_skipped(flow, platforms)]
         named.leased.keep_settings("by hand")
         for flow in self._flows:
             if lines:  # No flow inherits the settings of another.
                 named.leased.restore_settings()
             try:
                 # An earlier flow may have healed a fragment of this one.
-                lines.append(self._run(named, self._load(flow.path) if self.update else flow))
+                current = self._load(flow.path) if self.update else flow
+                lines.append(self._run(named, current, ends_run=running[-1:] == [flow]))
             except MobError as error:
                 self._count(flow, "failed", error.message)
                 errors.append(error)
@@ -102,7 +106,7 @@ class Replay:
             raise one_error(faults)
         return flow
 
-    def _run(self, named: NamedSession, flow: Flow) -> str:
+    def _run(self, named: NamedSession, flow: Flow, *, ends_run: bool) -> str:
         session, ran = named.session, 0
         is_maestro = is_yaml(flow.path)
         healer = Healer(flow, session, Path.cwd()) if self.update and not is_maestro else None
@@ -136,6 +140,7 @@ class Replay:
                     folder=named.folder,
                     lines=self.lines,
                     retry=not healer,
+                    ends_run=ends_run,
                 )
         finally:
             if not named.abandoned:
@@ -151,6 +156,8 @@ class Replay:
             raise error
         if result.outcome == "skipped":
             return self._skipped(flow, result.message)
+        if result.flaky:
+            session.note(f"{flow.shown_path} passed on attempt {len(result.attempts)}")
         return self._passed(named, flow, ran, healer)
 
     def _passed(self, named: NamedSession, flow: Flow, steps: int, healer: Healer | None) -> str:
@@ -174,6 +181,15 @@ class Replay:
 
     def _count(self, flow: Flow, outcome: str, message: str = "") -> None:
         self.data["flows"].append({"path": flow.shown_path, "outcome": outcome, "message": message})
+
+
+def _require_current_hooks(named: NamedSession) -> None:
+    """A session imports hooks once, and makes its probes when it takes the device."""
+    if file := named.leased.toolkit.changed_hooks() or named.leased.missed_probes():
+        raise InvalidArgsError(
+            f"the session has not taken in the hooks that are now in {file}",
+            hint="Close the session, and replay without one, or open another.",
+        )
 
 
 def _joined(hint: str, *lines: str) -> str:

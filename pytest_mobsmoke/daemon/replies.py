@@ -49,7 +49,7 @@ class Replies:
         masked: dict[str, Any] = self._masked(reply)
         return masked
 
-    def explain(self, error: Exception) -> MobError:
+    def explain(self, error: BaseException) -> MobError:
         """The error as one of ours. The traceback of any other goes to the log."""
         if isinstance(error, MobError):
             return error

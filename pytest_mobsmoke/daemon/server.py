@@ -21,6 +21,7 @@ from pytest_mobsmoke.daemon.same_device import require_reservation
 from pytest_mobsmoke.daemon.signals import ignore_signals
 from pytest_mobsmoke.daemon.wire import TAKEN, encode
 from pytest_mobsmoke.health.findings_log import headline
+from pytest_mobsmoke.runner.flow_run import unknown_health
 from pytest_mobsmoke.session.step import Output
 
 _TICK_SECONDS = 2.0
@@ -114,7 +115,7 @@ class Server:
         return ""
 
     def _answer(self, request: Request, connection: socket.socket) -> dict[str, Any]:
-        named, why, data = self._named, "", None
+        named, why, data, is_run = self._named, "", None, False
         outcome: Output | MobError
         try:
             named.ending = bool(request.get("started"))
@@ -123,10 +124,12 @@ class Server:
             self._replies.spell = skin.spell
             require_reservation(named.leased)
             job = skin.plan(request, named.leased.toolkit)
-            data = job.data
+            data, is_run = job.data, job.keeps_session == "never"
             with self._cancelled_if_abandoned(connection):
                 outcome = self._run(job)
-        except Exception as error:
+        except SystemExit:
+            raise
+        except BaseException as error:  # `pytest.fail` in a user's verb raises no Exception.
             outcome = self._replies.explain(error)
         if isinstance(outcome, DeviceLostError):
             why = named.leased.lost = outcome.message
@@ -141,8 +144,10 @@ class Server:
             named.set_findings_aside()
             try:
                 self.end()
-            except MobError as error:
-                outcome = error
+            except Exception as error:
+                outcome = self._replies.explain(error)
+            if is_run and isinstance(outcome, Output):
+                outcome = unknown_health(named.leased) or outcome
         failures = named.set_findings_aside()
         if failures and isinstance(outcome, Output):
             hint = f"The command itself was done.\n{outcome.text}".strip()

@@ -85,14 +85,13 @@ class CountersProbe(Probe):
         return Reading(running=False)
 
     def compare(self, before: Reading | None, after: Reading, span: Span) -> Iterable[Finding]:
-        """Warn of counters that have gone. A rule that is left with none fails the run."""
-        if before and (gone := before.counters.keys() - after.counters.keys()):
-            message = f"no longer served: {_listed(sorted(gone))}"
-            if not all(_matching(after.counters, rule) for rule in self._rules_for(gone)):
-                raise ProbeSetupError(message)
-            yield Finding("warning", "counter", message)
+        """Fail the run if a rule has lost its last counter."""
+        gone = before.counters.keys() - after.counters.keys() if before else set()
+        if not all(_matching(after.counters, rule) for rule in self._rules_for(gone)):
+            raise ProbeSetupError(f"no longer served: {_listed(sorted(gone))}")
+        return ()
 
-    def close(self) -> None:
+    def check_coverage(self) -> None:
         """Fail the run if a rule never matched a number."""
         if self._unmatched and self._names is not None:
             raise ProbeSetupError(

@@ -5,7 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from pytest_mobsmoke.health.attribution import Attribution, WatchedTest
-from pytest_mobsmoke.health.judge import baseline_for, judge_counters, judge_events
+from pytest_mobsmoke.health.judge import (
+    baseline_for,
+    judge_counters,
+    judge_events,
+    judge_lost_counters,
+)
 from pytest_mobsmoke.health.missed_readings import MissedReadings
 from pytest_mobsmoke.health.probe import Reading, Span
 from pytest_mobsmoke.health.reader import Track
@@ -52,7 +57,7 @@ class Examiner:
         track.move_on(reading)
 
     def _compare(self, track: Track, before: Reading | None, after: Reading, span: Span) -> None:
-        for finding in judge_counters(before, after):
+        for finding in (*judge_counters(before, after), *judge_lost_counters(before, after)):
             self._tests.add(track.probe.name, finding)
         with self._missed.guarding(track):
             for finding in valid_findings(track.probe.compare(before, after, span)):

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pytest_mobsmoke.core.records import Finding
+from pytest_mobsmoke.core.text import one_line
 from pytest_mobsmoke.health.probe import Event, Reading, Span
 
 # The ways in which a process ends or hangs, the most telling first.
 INCIDENTS = ("crash", "native_crash", "anr", "died")
+_NAMES_SHOWN = 12
 
 
 def judge_events(events: Sequence[Event], span: Span) -> list[Event]:
@@ -54,6 +56,13 @@ def baseline_for(before: Reading, after: Reading) -> Reading | None:
     """The reading to compare with; None for a new process, which is compared with zero."""
     restarted = None not in (before.process, after.process) and before.process != after.process
     return None if restarted or not before.running else before
+
+
+def judge_lost_counters(before: Reading | None, after: Reading) -> Iterator[Finding]:
+    """A warning if one process has stopped giving a counter, which could then rise unseen."""
+    if before and (gone := sorted(before.counters.keys() - after.counters.keys())):
+        names = ", ".join(gone[:_NAMES_SHOWN]) + ", ..." * (len(gone) > _NAMES_SHOWN)
+        yield Finding("warning", "counter", one_line(f"no longer served: {names}"))
 
 
 def judge_counters(before: Reading | None, after: Reading) -> Iterator[Finding]:

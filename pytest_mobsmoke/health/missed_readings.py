@@ -37,6 +37,10 @@ class MissedReadings:
         faults, self._taken = self._faults[self._taken :], len(self._faults)
         return faults
 
+    def forget_taken_faults(self) -> None:
+        """Let the reasons that were handed over count again."""
+        self._faults, self._taken = self._faults[self._taken :], 0
+
     def account_for(self, track: Track, error: Exception, phase: Phase) -> None:
         """Note a reading that failed."""
         self._note_error(track, error)
@@ -68,6 +72,8 @@ class MissedReadings:
     def require_reached(self, tracks: Sequence[Track]) -> None:
         """Add a fault for each required probe that never gave a reading."""
         for track in tracks:
+            with self.guarding(track):
+                track.probe.check_coverage()
             if track.probe.need != "required" or track.reached:
                 continue
             # An app that failed in every test was never there to be read, and has failed the run.

@@ -135,6 +135,10 @@ class Monitor(Watcher):
         """Hand over the reasons, new since the last call, for which the run must fail."""
         return self._missed.take_faults()
 
+    def forget_taken_faults(self) -> None:
+        """Begin a further run in one session, which the same fault fails again."""
+        self._missed.forget_taken_faults()
+
     def take_late(self) -> list[LateFinding]:
         """Hand over the findings, new since the last call, of tests that have ended."""
         return self._tests.take_late()

@@ -103,5 +103,8 @@ class Probe:
         """Findings beyond events and risen counters. `before` is None for a new process."""
         return ()
 
+    def check_coverage(self) -> None:
+        """Raise `ProbeSetupError` if a part of what it should check has never been read."""
+
     def close(self) -> None:
         """The device is being released. `ProbeSetupError` fails the run."""

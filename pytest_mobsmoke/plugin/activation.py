@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from types import ModuleType
-
 import pytest
 
 from pytest_mobsmoke.core.errors import MobError
@@ -90,11 +88,10 @@ class Housekeeping:
         self._toolkit, self._interruption = toolkit, interruption
 
     def pytest_plugin_registered(self, plugin: object) -> None:
-        if isinstance(plugin, ModuleType) and any(n.startswith("mobsmoke_") for n in vars(plugin)):
-            try:
-                self._toolkit.extend(plugin)
-            except MobError as error:
-                raise pytest.UsageError(str(error)) from None
+        try:
+            self._toolkit.extend_from_pytest(plugin)
+        except MobError as error:
+            raise pytest.UsageError(str(error)) from None
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_keyboard_interrupt(self) -> None:

@@ -10,11 +10,27 @@ import functools
 import importlib.util
 import os
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
+from pytest_mobsmoke.core.configuration import load_settings
 from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.core.extensions import Extensions
+from pytest_mobsmoke.core.settings import Settings
+
+
+def settings_with_platforms(given: Mapping[str, Any]) -> Settings:
+    """The project's settings, with its conftest files loaded for the platforms that they add."""
+    settings = load_settings(given)
+    extensions = Extensions(settings)
+    with suppress(InvalidArgsError):  # The built-in platforms can be used without them.
+        for folder in (settings.root, settings.flows):
+            for conftest in conftests_with_hooks(folder, settings.root):
+                extensions.add(conftest)
+    return settings
 
 
 def conftests_with_hooks(folder: Path, root: Path) -> list[ModuleType]:

@@ -17,6 +17,7 @@ from pytest_mobsmoke.runner.attempts import OpenAttempt
 from pytest_mobsmoke.runner.builds import untested_builds
 from pytest_mobsmoke.runner.device_test import DeviceTest, Planned
 from pytest_mobsmoke.runner.device_test_run import DeviceTestRun
+from pytest_mobsmoke.runner.failure_record import describe_failure
 from pytest_mobsmoke.runner.leased_device import LeasedDevice
 from pytest_mobsmoke.session.session import Session
 
@@ -53,8 +54,12 @@ def run_flow(
     folder: Path,
     lines: tuple[int | None, int | None] | None = None,
     retry: bool = True,
+    ends_run: bool = True,
 ) -> Verdict:
-    """Run and judge a flow as a test. The session goes on, with the settings that it changed."""
+    """Run and judge a flow as a test. The session goes on, with the settings that it changed.
+
+    The flow that `ends_run` also answers for the checks that no flow of the run has reached.
+    """
     device, name = leased.device, flow.shown_path
     test = DeviceTest(Planned(name, name, name), device.id)
     if reason := why_skipped(flow, [device.platform]):
@@ -68,6 +73,8 @@ def run_flow(
         return folder
 
     started = clock.monotonic()
+    if leased.monitor:
+        leased.monitor.forget_taken_faults()
     own_log = leased.monitor.log if leased.monitor else None
     test.run = DeviceTestRun(
         leased,
@@ -81,7 +88,7 @@ def run_flow(
         lines=lines,
     )
     try:
-        failure = _run_attempts(test.run, retry=retry)
+        failure = _run_attempts(test.run, session, retry=retry)
     finally:
         test.run.end_attempt()
         if leased.monitor and own_log and not leased.lost:
@@ -90,15 +97,22 @@ def run_flow(
                 if session.app:
                     leased.monitor.watch(session.app)
     test.seconds = clock.monotonic() - started
-    return _verdict(test, flow, failure, _run_failure(leased))
+    of_run = _run_failure(leased, ends_run=ends_run)
+    if flow.xfail_reason and session.settings.xfail_strict and not (failure or of_run):
+        of_run = MobError(f"it passed, and xfail is strict: {flow.xfail_reason}")
+    return _verdict(test, flow, failure, of_run)
 
 
-def _run_attempts(run: DeviceTestRun, *, retry: bool) -> MobError | None:
+def _run_attempts(run: DeviceTestRun, session: Session, *, retry: bool) -> MobError | None:
     def attempt() -> BaseException | None:
         try:
             run.play()
         except MobError as error:
             return run.judge(error)
+        except (KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # `pytest.fail` raises no Exception.
+            return run.judge(_as_ours(error, session))
         return run.judge(None)
 
     error = attempt()
@@ -107,12 +121,25 @@ def _run_attempts(run: DeviceTestRun, *, retry: bool) -> MobError | None:
     return error
 
 
-def _run_failure(leased: LeasedDevice) -> MobError | None:
-    """What would fail a whole run of this one flow."""
-    if leased.monitor and not leased.lost:
+def _as_ours(error: BaseException, session: Session) -> MobError:
+    """What a user's verb or driver raised, at the line of the flow that was running."""
+    failure = describe_failure(error, session.settings.root)
+    ours = MobError(failure.message, hint=failure.traceback.strip())
+    return session.step.locate(ours) if session.step else ours
+
+
+def unknown_health(leased: LeasedDevice) -> MobError | None:
+    """The error for a health check that was asked for and did not happen."""
+    faults = leased.take_health_faults()
+    return MobError(Phrase("the app's health is unknown: ", faults[0])) if faults else None
+
+
+def _run_failure(leased: LeasedDevice, *, ends_run: bool) -> MobError | None:
+    """What would fail the run, though no test failed."""
+    if ends_run and leased.monitor and not leased.lost:
         leased.monitor.check_coverage()
-    unknown = [Phrase("the app's health is unknown: ", why) for why in leased.take_health_faults()]
-    return next(map(MobError, [*unknown, *untested_builds([leased.apps_used])]), None)
+    untested = untested_builds([leased.apps_used]) if ends_run else []
+    return unknown_health(leased) or next(map(MobError, untested), None)
 
 
 def _verdict(

@@ -36,7 +36,9 @@ def open_project(
     try:
         for folder in (configuration.root, toolkit.settings.flows, *folders):
             toolkit.load_conftests(folder)
-    except InvalidArgsError as error:  # A device can be driven without them.
+    except InvalidArgsError as error:
+        if paths:  # A device can be driven without them, but no flow can be judged.
+            raise
         toolkit.notes.append(f"some hooks are left out: {error.summary}")
     check_settings(configuration, toolkit.settings, named)
     if paths:  # Without any, a session may be about to record the folder's first flow.

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -47,3 +49,14 @@ def test_its_device_is_leased_and_a_conftest_can_add_it(watch_project):
     assert run.status != 0
     assert "another job" in run.output
     assert str(os.getpid()) in run.output
+
+
+def test_the_command_line_lists_a_conftests_devices_and_names_a_platform_that_breaks(watch_project):
+    def devices():
+        command = [sys.executable, "-m", "pytest_mobsmoke", "devices"]
+        return subprocess.run(command, cwd=watch_project.path, capture_output=True, text=True)
+
+    watch_project.write("conftest.py", SOURCE)
+    assert "watch-1" in devices().stdout
+    watch_project.write("conftest.py", SOURCE + "Watches.discover = lambda *_: 1 / 0\n")
+    assert "cannot list the watch devices: ZeroDivisionError" in devices().stderr

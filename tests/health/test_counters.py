@@ -152,7 +152,7 @@ def test_a_rule_that_never_matched_fails_the_run_and_shows_what_there_is(server)
     app.read()
     app.read()
     with pytest.raises(ProbeSetupError, match=r"rules: stores\.\*\.lsot matched no") as error:
-        app.probe.close()
+        app.probe.check_coverage()
     assert "stores.cart.lost" in error.value.hint
 
 
@@ -167,8 +167,7 @@ def test_a_counter_that_stops_being_a_number_fails_the_run(server, value):
 def test_a_counter_may_vanish_only_while_its_rule_matches_another(server):
     app = App(server, *map(served, [{"m": 0, "n": 1}, {"m": 0}, {}]), rules=("?",))
     both, one, none = app.read(), app.read(), app.read()
-    [finding] = app.probe.compare(both, one, Span())
-    assert (finding.severity, finding.message) == ("warning", "no longer served: n")
+    assert not app.probe.compare(both, one, Span())
     with pytest.raises(ProbeSetupError, match="no longer served: m"):
         list(app.probe.compare(one, none, Span()))
 

@@ -41,6 +41,20 @@ def test_a_counter_rises_in_a_dict_that_the_probe_keeps_and_changes():
     assert run_test(read) == (["counter"], [])
 
 
+def test_a_counter_that_vanishes_is_a_warning():
+    class Own(Probe):
+        def read(self, moment):
+            return Reading(counters={} if moment.had_input else {"lost": 0})
+
+    monitor = Monitor([Own()], Settings(settle_ms=0), None)
+    monitor.begin(log := FindingsLog("test"))
+    monitor.watch("com.example.shop")
+    monitor.after_input("tap", None)
+    monitor.finish()
+    found = [(each.severity, each.message) for each in log.health.findings]
+    assert found == [("warning", "no longer served: lost")]
+
+
 def test_a_comparison_that_raises_hides_neither_a_risen_counter_nor_its_own_findings():
     def compare():
         yield Finding("failure", "budget", "over budget")

@@ -25,6 +25,22 @@ FLOWS = {
     "unset": ("failed", WELCOME + "fill id=email ${NOBODY}\n"),
     "from_ini": ("passed", f"open {SHOP} --relaunch\nwait text ${{TITLE}}\n"),
 }
+RISING = """
+from pytest_mobsmoke import Probe, Reading
+
+class Rising(Probe):
+    count = 0
+
+    def read(self, moment):
+        self.count += 1
+        return Reading(counters={"lost": self.count})
+
+def mobsmoke_health_probes():
+    return [Rising()]
+"""
+CLOSING = RISING.replace("self.count += 1", "pass").replace(
+    "    def read", "    def close(self):\n        raise OSError('never flushed')\n\n    def read"
+)
 
 
 def test_each_flow_gets_one_verdict_from_any_folder(project, lab, sessions):
@@ -68,3 +84,54 @@ def test_a_bad_setting_is_refused_alike(project, lab, sessions, monkeypatch, ini
     assert (by_pytest.status, by_test.status, by_replay.status) == (4, 4, 1)
     assert all(complaint in each for each in (by_pytest.output, by_test.output, by_replay.err))
     assert lab.control("virtual-android-1", "inputs") == []
+
+
+@pytest.mark.parametrize(
+    ("ini", "files", "complaint"),
+    [
+        ({"mob_counters": "8765/health", "mob_counter_rules": "store.*"}, {}, "matched no number"),
+        ({}, {"conftest.py": CLOSING}, "never flushed"),
+        ({}, {"conftest.py": "def mobsmoke_health_probe(): ..."}, "unknown hook"),
+        ({"mob_plugins": "probes", "pythonpath": "lib"}, {"lib/probes.py": RISING}, "lost rose"),
+        ({"xfail_strict": "true"}, {"smoke/a.ad": "# @xfail known\n" + WELCOME}, "strict"),
+    ],
+    ids=["counter rule", "closing probe", "misspelt hook", "pythonpath", "strict xfail"],
+)
+def test_what_fails_a_pytest_run_fails_a_replay(project, lab, sessions, ini, files, complaint):
+    project.ini(**ini)
+    for name, text in {"smoke/a.ad": WELCOME, **files}.items():
+        project.write(name, text)
+    by_pytest, by_replay = project.run(), sessions.run("replay", "smoke")
+    assert (bool(by_pytest.status), by_replay.status) == (True, 1)
+    assert complaint in by_pytest.output
+    assert complaint in by_replay.err
+
+
+def test_hooks_that_only_pytest_would_load_are_refused(project, lab):
+    project.flows(a=WELCOME)
+    project.write("probes.py", RISING)
+    project.write("conftest.py", "pytest_plugins = ['probes']")
+    refused = project.run()
+    assert (refused.status, "only pytest loads probes" in refused.output) == (4, True)
+    project.ini(mob_plugins="probes")
+    assert "counter" in project.run().failures("a")
+
+
+def test_the_app_to_watch_must_run_in_one_flow_of_each_replay(project, lab, sessions):
+    settings = "open com.android.settings\n"
+    project.ini(mob_app=SHOP)
+    project.flows(a=settings, b=WELCOME)
+    sessions.ok("open", "com.android.settings")
+    for _ in range(2):
+        assert "never ran" in sessions.error("replay", "smoke/a.ad")["message"]
+    sessions.ok("replay", "smoke")
+
+
+def test_an_open_session_replays_nothing_with_hooks_that_it_has_missed(project, lab, sessions):
+    project.flows(a=WELCOME)
+    project.write("conftest.py", "def mobsmoke_commands():\n    return []\n")
+    sessions.ok("open", SHOP)
+    added = project.write("smoke/conftest.py", RISING)
+    assert str(added) in sessions.error("replay", "smoke")["message"]
+    edited = project.write("conftest.py", RISING)
+    assert str(edited) in sessions.error("replay", "smoke")["message"]
