@@ -13,6 +13,7 @@ from pytest_mobsmoke.core.records import Result
 from pytest_mobsmoke.plugin.context import Context
 from pytest_mobsmoke.plugin.failure_display import plain_failure, reason, rewrite_text, set_headline
 from pytest_mobsmoke.plugin.flow_file import standing_of
+from pytest_mobsmoke.report.for_pytest import drop_arguments
 from pytest_mobsmoke.report.terminal import failure_text, health_text
 from pytest_mobsmoke.report.wording import inert
 from pytest_mobsmoke.runner.news import Stop
@@ -47,6 +48,8 @@ class Verdicts:
         if test.run is None and isinstance(report.longrepr, tuple):
             # The skip is about the test, not about the line of ours that raised it.
             report.longrepr = (str(item.path), (item.location[1] or 0) + 1, report.longrepr[2])
+        if test.run and test.run.flow:
+            drop_arguments(report.longrepr)
         test.seconds += report.duration
         test.record(report.when, report.outcome, reason(report), xfail=hasattr(report, "wasxfail"))
         if report.when == "setup" and report.passed:

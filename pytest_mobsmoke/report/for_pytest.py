@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import re
 from pathlib import Path
+from typing import Any
 
 from pytest_mobsmoke.core.records import Result
 from pytest_mobsmoke.report.wording import inert
@@ -14,6 +15,13 @@ def inert_in_colour(text: str) -> str:
     """Like `inert`, but the colours of pytest's own diffs stay."""
     parts = re.split(r"(\x1b\[[0-9;]*m)", text)
     return "".join(part if number % 2 else inert(part) for number, part in enumerate(parts))
+
+
+def drop_arguments(longrepr: Any) -> None:
+    """Take the frames' arguments out of a traceback, since a verb's words may be secrets."""
+    for traceback, *_ in getattr(longrepr, "chain", ()):
+        for entry in traceback.reprentries:
+            entry.reprfuncargs = None
 
 
 def screenshot_extras(result: Result, artifacts: Path) -> list[object]:

@@ -75,6 +75,7 @@ class Command:
     needs_app: bool = True  # For a user's verb; ours declare this in their actions.
     summary: str = ""  # A sentence or two for the manual and for `--help`.
     supported: bool = True  # False for a verb of agent-device's that is skipped or refused.
+    checks: bool = False  # Like `needs_app`.
 
 
 Commands: TypeAlias = Mapping[str, Command]
@@ -87,6 +88,7 @@ def command(
     regroup: Callable[[list[str]], Regrouped] = Regrouped,
     late_flags: tuple[Flag, ...] = (),
     needs_app: bool = True,
+    checks: bool = False,
 ) -> Callable[[Plan], Command]:
     """Make a command of a function that checks a step and returns its action.
 
@@ -96,7 +98,7 @@ def command(
     def make(plan: Plan) -> Command:
         summary = " ".join((plan.__doc__ or "").split())
         syntax = Syntax(flags, regroup, late_flags)
-        return Command(name, plan, usage or name, syntax, needs_app, summary)
+        return Command(name, plan, usage or name, syntax, needs_app, summary, checks=checks)
 
     return make
 

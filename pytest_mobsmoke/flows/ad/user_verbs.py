@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,9 +12,10 @@ from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.devices.driver import Driver
 from pytest_mobsmoke.flows.ad.loader import run_fragment
+from pytest_mobsmoke.flows.ad.words import OPTIONAL, flags_from_keywords
 from pytest_mobsmoke.screen.tree import Screen
-from pytest_mobsmoke.session.action import Use
-from pytest_mobsmoke.session.command import Command
+from pytest_mobsmoke.session.action import Use, Words
+from pytest_mobsmoke.session.command import Command, Flag, look_up
 from pytest_mobsmoke.session.session import Session
 from pytest_mobsmoke.session.step import Action, Output, Step
 
@@ -46,7 +48,16 @@ class VerbSession:
 
     def run(self, step: Step) -> Output:
         """Run a step. Its arguments are taken as they are, so `${NAME}` means nothing in them."""
-        return self._session.run(step)
+        if isinstance(step.args, str):
+            raise InvalidArgsError(
+                f"the arguments of `{step.verb}` are one string, and must be a tuple",
+                hint='Write Step("type", ("hello",)), with the comma.',
+            )
+        syntax = look_up(self._session.commands, step.verb).syntax
+        given = {Flag(name).key: value for name, value in step.flags.items()}
+        flags = flags_from_keywords(given, (*syntax.flags, *syntax.late_flags, OPTIONAL))
+        args = tuple(word if isinstance(word, str) else str(word) for word in step.args)
+        return self._session.run(replace(step, args=args, flags=flags))
 
     def run_flow(self, path: str | os.PathLike[str], /, **variables: object) -> None:
         """Run a fragment, as `include` does. The path starts from the project's folder."""
@@ -67,13 +78,18 @@ class UserAction(Action):
     """A user's action calls the function that their verb returned."""
 
     act: Callable[[VerbSession], object]
-    words_given: str
-    wants_app: bool
+    command: Command
+    written: Step
 
     @property
     def needs_app(self) -> bool:
         """Whether its command asks for the app to be open."""
-        return self.wants_app
+        return self.command.needs_app
+
+    @property
+    def checks(self) -> bool:
+        """Whether its command is declared to be a check."""
+        return self.command.checks
 
     @property
     def use(self) -> Use:
@@ -82,13 +98,25 @@ class UserAction(Action):
 
     @property
     def entered(self) -> str:
-        """Its arguments."""
-        return self.words_given
+        """Its arguments and its flags' texts, a line each, so that each is masked by itself."""
+        texts = (value for value in self.written.flags.values() if isinstance(value, str))
+        return "\n".join((*self.written.args, *texts))
+
+    def words(self) -> Words:
+        """Its line, as it was given."""
+        return [self.written.verb, *self.written.args], dict(self.written.flags)
 
     def run(self, session: Session) -> Output | None:
         """Call the function. Only an `Output` that it returns counts."""
         result = self.act(VerbSession(session))
-        return result if isinstance(result, Output) else None
+        if inspect.iscoroutine(result) or inspect.isgenerator(result):
+            result.close()
+        elif not inspect.isasyncgen(result):
+            return result if isinstance(result, Output) else None
+        raise InvalidArgsError(
+            f"the action of the verb `{self.command.name}` ran none of its steps",
+            hint="Make it a plain function, with no `async` and no `yield`.",
+        )
 
 
 def adopt(command: Command) -> Command:
@@ -101,6 +129,6 @@ def adopt(command: Command) -> Command:
                 f"the function of the verb `{command.name}` returned no action",
                 hint="Return a function that takes the session.",
             )
-        return UserAction(act, " ".join(step.args), command.needs_app)
+        return UserAction(act, command, step)
 
     return replace(command, plan=plan)

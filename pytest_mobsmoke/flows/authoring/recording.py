@@ -153,7 +153,7 @@ class Recorder:
     def _name_passwords(self, actions: Sequence[Action]) -> None:
         resolved = self._session.resolved
         is_hidden = resolved and any(node.password for node in resolved.nodes)
-        for text in (action.entered for action in actions):
+        for text in (text for action in actions for text in _entered_texts(action)):
             # The session also masks a text that merely holds a secret, such as an email address.
             holds_one = any(secret in text for secret in self.secret_variables().values())
             if text in self._session.secrets.values and (is_hidden or not holds_one):
@@ -165,7 +165,7 @@ class Recorder:
             lines = (_moved(line, entry.folder, folder) for line in step.split("\n"))
             return "\n".join(self._secrets.in_line(line, used) for line in lines)
         (action,) = entry.actions
-        texts = (action.entered, getattr(action, "text", None))
+        texts = (*_entered_texts(action), getattr(action, "text", None))
 
         def written(word: str) -> str:
             hidden = self._secrets.in_word(word, used, is_text=word in texts)
@@ -174,6 +174,11 @@ class Recorder:
         flags = {key: value for key, value in step.flags.items() if key != "record_as"}
         flags = {k: written(v) if isinstance(v, str) else v for k, v in flags.items()}
         return str(replace(step, args=tuple(map(written, step.args)), flags=flags))
+
+
+def _entered_texts(action: Action) -> list[str]:
+    """The whole text and its lines, since a user's verb has a line for each argument."""
+    return list(dict.fromkeys([action.entered, *action.entered.splitlines()]))
 
 
 def _with_opening(entries: list[_Entry], *, afresh: bool) -> list[_Entry]:
