@@ -53,7 +53,7 @@ class Flow:
         secrets.add_variables(self.env)
 
     def release(self) -> None:
-        """Free what `bind` took for one playing."""
+        """Free what only a playing needs. `bind` makes it again."""
 
     def mentions(self, name: str) -> bool:
         """Whether a step may use the variable of this name."""

@@ -73,6 +73,7 @@ class Toolkit:
         flow = load_flow(path, self.commands, root=self.settings.root)
         flow.faults = flow.check(self.settings)
         flow.add_secrets_to(self.secrets)
+        flow.release()
         return flow
 
     def was_edited(self, flow: Flow) -> bool:

@@ -65,6 +65,11 @@ class AdFlow(Flow):
         """Register the secret values that the flow and its fragments hold."""
         self.sources.add_secrets_to(secrets)
 
+    def release(self) -> None:
+        """Keep the text and the first step. Parsed steps are most of a large run's memory."""
+        self.sources.set_aside(self.path)
+        del self.steps[1:]
+
     def mentions(self, name: str) -> bool:
         """Whether any step of the flow or its fragments has this text."""
         sources = self.sources.read.values()

@@ -95,7 +95,21 @@ class Sources:
 
     commands: Commands
     root: Path
-    read: dict[Path, Source] = field(default_factory=dict)
+    _read: dict[Path, Source] = field(default_factory=dict)
+    _set_aside: dict[Path, str] = field(default_factory=dict)
+
+    @property
+    def read(self) -> dict[Path, Source]:
+        """Each file that has been read, by its path."""
+        while self._set_aside:
+            path, text = self._set_aside.popitem()
+            self._read[path] = Source(path, self.commands, self.root, text)
+        return self._read
+
+    def set_aside(self, path: Path) -> None:
+        """Keep only the text of a file, which is parsed again when it is next needed."""
+        if source := self._read.pop(path, None):
+            self._set_aside[path] = source.text
 
     def file(self, path: Path, text: str | None = None) -> Source:
         """The file at this path, which is not read if its `text` is given."""
