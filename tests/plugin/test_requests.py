@@ -32,8 +32,8 @@ def meter(mob_device):
     [
         ("android", "off", {"captures": 12, "rpc": 19, "shell": 1}),
         ("android", "on", {"captures": 12, "rpc": 19, "shell": 4}),
-        ("ios", "off", {"captures": 13, "wda": 39}),
-        ("ios", "on", {"captures": 15, "wda": 52}),
+        ("ios", "off", {"captures": 13, "wda": 37}),
+        ("ios", "on", {"captures": 15, "wda": 50}),
     ],
 )
 def test_the_twelve_step_flow_when_it_is_not_the_first(lab, project, platform, health, expected):
