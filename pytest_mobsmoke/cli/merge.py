@@ -12,7 +12,7 @@ from pytest_mobsmoke.core.records import Run
 from pytest_mobsmoke.core.text import counted, one_line
 from pytest_mobsmoke.report.github import job_summary_path, write_job_summary
 from pytest_mobsmoke.report.html import write_html
-from pytest_mobsmoke.report.jobs import Job, read_jobs
+from pytest_mobsmoke.report.jobs import Job, read_jobs, require_free
 from pytest_mobsmoke.report.json_report import REPORT, write_json
 from pytest_mobsmoke.report.junit import write_one_junit
 from pytest_mobsmoke.report.merging import merge, refuse_mismatch
@@ -33,12 +33,11 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--out", required=True, type=Path, metavar="DIR")
     options = parser.parse_args(argv)
     check_writable(options.out, folder=True)
-    if not any(path.resolve().is_relative_to(options.out.resolve()) for path in options.results):
-        clear_results(options.out)  # An earlier green report must not outlive a refusal.
+    require_free(options.out, options.results)
+    clear_results(options.out)  # An earlier green report must not outlive a refusal.
     with closing(ArtifactStore(options.out)) as store, tempfile.TemporaryFile() as spool:
         jobs = read_jobs(options.results, options.out, spool)
         refuse_mismatch(jobs)
-        store.clear_stale()
         for job in jobs:
             job.copy_artifacts(store)
         run = merge(jobs)

@@ -239,3 +239,4 @@ class Run:
     interrupted: bool = False
     ok: bool = True  # Whether the exit status is zero.
     shard: Shard | None = None
+    merged: bool = False  # Whether it was made of several jobs' runs.

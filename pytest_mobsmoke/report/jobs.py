@@ -73,6 +73,16 @@ def _walk(folder: str, out: Path) -> Iterator[str]:
             yield from (f"{entry.name}/{path}" for path in _walk(entry.path, out))
 
 
+def require_free(out: Path, paths: list[Path]) -> None:
+    """Refuse to write over a job's results, or over an earlier merge's that is to be merged."""
+    report = out / REPORT
+    if not (report.is_file() and is_json_report(report)):
+        return
+    is_named = any(path.resolve() in (out.resolve(), report.resolve()) for path in paths)
+    if is_named or not is_json_report(report, merged=True):
+        raise InvalidArgsError(f"{out} holds a job's results", hint="Give --out another folder.")
+
+
 def read_jobs(paths: list[Path], out: Path, spool: IO[bytes]) -> list[Job]:
     """Each path is a report, an artifacts folder, or a folder of such folders."""
     out = out.resolve()
@@ -95,9 +105,11 @@ def read_jobs(paths: list[Path], out: Path, spool: IO[bytes]) -> list[Job]:
 def _reports_in(folder: Path, out: Path, depth: int) -> list[Path]:
     ours = [file for file in sorted(folder.glob("*.json")) if _is_report(file)]
     found = [file for file in ours if file.name == REPORT]
-    if not found and depth:
+    # An earlier merge into this folder must not hide the jobs beneath it.
+    if depth and (not found or is_json_report(found[0], merged=True)):
         inner = (each for each in sorted(folder.iterdir()) if _may_enter(each, out))
-        found = [report for each in inner for report in _reports_in(each, out, depth - 1)]
+        if beneath := [report for each in inner for report in _reports_in(each, out, depth - 1)]:
+            ours, found = [file for file in ours if file not in found], beneath
     # A job may have written its report twice, also where `--mob-json` asked for it.
     copies = [file for file in ours if any(filecmp.cmp(file, own, shallow=False) for own in found)]
     return found + [file for file in ours if file not in copies]

@@ -25,7 +25,7 @@ _STEP_STATUSES = get_args(StepStatus)
 
 
 def write_json(run: Run, path: Path) -> None:
-    """Write the report, whose first two keys are how `is_json_report` knows it."""
+    """Write the report, whose first keys are how `is_json_report` knows it."""
     write_atomically(path, (inert_json(part).encode() for part in _document(run)))
 
 
@@ -35,6 +35,7 @@ def _document(run: Run) -> Iterator[str]:
     head = {
         "schema": SCHEMA,
         "ok": whole.ok,
+        "merged": run.merged,
         "started": run.started,
         "ms": run.ms,
         "interrupted": run.interrupted,

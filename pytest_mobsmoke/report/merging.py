@@ -80,6 +80,7 @@ def merge(jobs: list[Job]) -> Run:
         min(job.run.started for job in jobs),
         max(job.run.ms for job in jobs),
         any(job.run.interrupted for job in jobs),
+        merged=True,
     )
     run.ok = tally(run).ok
     return run

@@ -15,7 +15,9 @@ from pytest_mobsmoke.core.phrases import Phrase, setting
 from pytest_mobsmoke.runner.artifact_claims import PAGE_MARK
 
 _SOURCES = (".ad", ".py", ".yaml", ".yml")
-_JSON_START = re.compile(rb'\s*\{\s*"schema":\s*\d+,\s*"ok":\s*(true|false),')
+_JSON_START = re.compile(
+    rb'\s*\{\s*"schema":\s*\d+,\s*"ok":\s*(?:true|false),(\s*"merged":\s*true)?'
+)
 
 
 def check_writable(path: Path, *, folder: bool) -> None:
@@ -40,10 +42,11 @@ def refuse_source_name(path: Path, option: str) -> None:
         )
 
 
-def is_json_report(path: Path) -> bool:
-    """Whether the file starts as every JSON report of ours does."""
+def is_json_report(path: Path, *, merged: bool = False) -> bool:
+    """Whether the file starts as every JSON report of ours does, or as a `merged` one does."""
     with path.open("rb") as file:
-        return bool(_JSON_START.match(file.read(200)))
+        start = _JSON_START.match(file.read(200))
+    return bool(start and (start[1] or not merged))
 
 
 def remove_stale_json(path: Path) -> None:

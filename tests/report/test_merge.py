@@ -59,7 +59,7 @@ def test_shards_merge_into_the_reports_of_one_whole_run():
         shard(index, result, devices=[pixel])
     Path("jobs/2/notes.txt").write_text("kept")
     for _ in range(2):  # The second merge replaces the first.
-        assert merged("jobs/3", "jobs/1", "jobs/2") == json.loads(
+        assert merged("jobs/3", "jobs/1", "jobs/2") | {"merged": False} == json.loads(
             Path("whole/results.json").read_bytes()
         )
     assert Path("out/index.html").read_bytes() == Path("whole/index.html").read_bytes()
@@ -77,6 +77,18 @@ def test_a_checkout_that_was_the_artifacts_folder_is_not_copied():
     merged("checkout")
     assert all(Path("out", file).is_file() for file in result.files)
     assert not any(Path("out", name).exists() for name in ("smoke", "keystore.properties"))
+
+
+def test_out_never_takes_the_place_of_a_job_or_hides_one():
+    job("jobs/green", runs.green())
+    assert main(["merge", "jobs/green", "--out", "jobs"]) == 0
+    red = Path(job("jobs/red", replace(runs.green(), ok=False)), "results.json")
+    before = red.read_bytes()
+    assert main(["merge", "jobs", "--out", "jobs/red"]) == 1
+    assert red.read_bytes() == before
+    assert not merged("jobs")["ok"]
+    assert main(["merge", "jobs/green", "jobs/absent", "--out", "jobs"]) == 1
+    assert not Path("jobs/results.json").exists()
 
 
 def test_a_missing_shard_fails():
@@ -183,7 +195,7 @@ def test_a_step_names_the_copy_of_its_tree():
         (lambda: Path("empty").mkdir() or "empty", "holds no results.json"),
         (lambda: Path(shard(2), "results.json").write_text('{"sch') and "jobs", "not a whole"),
         (lambda: Path("new.json").write_text('{"schema": 2}') and "new.json", "has schema 2"),
-        (lambda: shard(2, folder="out"), "holds results that are to be merged"),
+        (lambda: shard(2, folder="out"), "holds a job's results"),
     ],
 )
 def test_what_is_not_one_run_is_refused_and_nothing_is_written(other, message, capsys):
