@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import inspect
 import os
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from dataclasses import dataclass, replace
 
-from pytest_mobsmoke.core.errors import InvalidArgsError
+from pytest_mobsmoke.core.errors import InvalidArgsError, StepError
 from pytest_mobsmoke.core.settings import Settings
 from pytest_mobsmoke.devices.device import Device
 from pytest_mobsmoke.devices.driver import Driver
 from pytest_mobsmoke.flows.ad.loader import run_fragment
 from pytest_mobsmoke.flows.ad.words import OPTIONAL, flags_from_keywords
 from pytest_mobsmoke.screen.tree import Screen
-from pytest_mobsmoke.session.action import Use, Words
+from pytest_mobsmoke.session.action import Use, Words, words_for
 from pytest_mobsmoke.session.command import Command, Flag, look_up
 from pytest_mobsmoke.session.session import Session
 from pytest_mobsmoke.session.step import Action, Output, Step
@@ -98,25 +97,27 @@ class UserAction(Action):
 
     @property
     def entered(self) -> str:
-        """Its arguments and its flags' texts, a line each, so that each is masked by itself."""
-        texts = (value for value in self.written.flags.values() if isinstance(value, str))
-        return "\n".join((*self.written.args, *texts))
+        """Its arguments and its flags' values, a line each, so that each is masked by itself."""
+        values = (value for value in self.written.flags.values() if not isinstance(value, bool))
+        return "\n".join((*self.written.args, *words_for(*values)))
 
     def words(self) -> Words:
         """Its line, as it was given."""
         return [self.written.verb, *self.written.args], dict(self.written.flags)
 
     def run(self, session: Session) -> Output | None:
-        """Call the function. Only an `Output` that it returns counts."""
+        """Call the function. An `Output` that it returns counts, and so does a check's False."""
         result = self.act(VerbSession(session))
-        if inspect.iscoroutine(result) or inspect.isgenerator(result):
-            result.close()
-        elif not inspect.isasyncgen(result):
-            return result if isinstance(result, Output) else None
-        raise InvalidArgsError(
-            f"the action of the verb `{self.command.name}` ran none of its steps",
-            hint="Make it a plain function, with no `async` and no `yield`.",
-        )
+        if isinstance(result, Coroutine):
+            result.close()  # Or Python would warn that it was never awaited.
+        if isinstance(result, Coroutine | Iterator | AsyncIterator):
+            raise InvalidArgsError(
+                f"the action of the verb `{self.command.name}` ran none of its steps",
+                hint="Make it a plain function, with no `async` and no `yield`.",
+            )
+        if result is False and self.checks:
+            raise StepError(f"the check `{self.command.name}` returned False")
+        return result if isinstance(result, Output) else None
 
 
 def adopt(command: Command) -> Command:

@@ -14,7 +14,7 @@ from pytest_mobsmoke.core.errors import InvalidArgsError
 from pytest_mobsmoke.flows.ad.tokens import split_line
 from pytest_mobsmoke.flows.authoring.forms import lasting_form, needs_platform
 from pytest_mobsmoke.flows.authoring.secret_names import SecretNames
-from pytest_mobsmoke.session.action import Late
+from pytest_mobsmoke.session.action import Late, words_for
 from pytest_mobsmoke.session.commands import Open, PressKey
 from pytest_mobsmoke.session.session import Session
 from pytest_mobsmoke.session.step import Action, Output, Quoted, Step, token, walk
@@ -171,8 +171,13 @@ class Recorder:
             hidden = self._secrets.in_word(word, used, is_text=word in texts)
             return Quoted(hidden) if isinstance(word, Quoted) else hidden
 
-        flags = {key: value for key, value in step.flags.items() if key != "record_as"}
-        flags = {k: written(v) if isinstance(v, str) else v for k, v in flags.items()}
+        def flag(value: object) -> object:
+            if isinstance(value, tuple):
+                return tuple(map(flag, value))
+            (word,) = [value] if isinstance(value, str) else words_for(value)
+            return written(word) if isinstance(value, str) or word in texts else value
+
+        flags = {key: flag(value) for key, value in step.flags.items() if key != "record_as"}
         return str(replace(step, args=tuple(map(written, step.args)), flags=flags))
 
 

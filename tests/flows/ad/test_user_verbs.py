@@ -24,11 +24,12 @@ def sign_in(session, email, word, code):
 def login(step):
     return lambda session: sign_in(session, *step.args, step.flags["code"])
 
-@command("enter", "enter EMAIL PASSWORD")
+@command("enter", "enter EMAIL", Flag("--pin", "int"), Flag("--word", "text", repeats=True))
 def enter(step):
     def act(session):
         session.run(Step("fill", ("id=email", step.args[0])))
-        session.run(Step("fill", ("id=password", step.args[1])))
+        for secret in (*step.args[1:], step.flags["pin"], *step.flags["word"]):
+            session.run(Step("fill", ("id=password", secret)))
 
     return act
 
@@ -43,11 +44,13 @@ def mobsmoke_commands():
         "untupled": running("type", "hello"),
         "dashed": running("press", ("id=email",), {"--count": 3}),
         "numbered": running("wait", (1,)),
+        "lazy": lambda session: map(session.run, []),
         "failing": lambda session: pytest.fail("nah"),
     }
     welcomed = command("welcomed", checks=True)(lambda step: running("wait", ("text", "Welcome")))
     made = [command(name)(lambda step, act=act: act) for name, act in actions.items()]
-    return [login, enter, welcomed, *made]
+    denied = command("denied", checks=True)(lambda step: lambda session: False)
+    return [login, enter, welcomed, denied, *made]
 """
 
 
@@ -61,6 +64,8 @@ def test_a_verb_that_would_do_less_than_it_says_fails(project, lab):
     complaints = {
         "awaiting": "ran none of its steps",
         "yielding": "ran none of its steps",
+        "lazy": "ran none of its steps",
+        "denied": "returned False",
         "misspelt": "unknown flag `cuont`",
         "untupled": "must be a tuple",
         "dashed": "",
@@ -106,11 +111,11 @@ def test_what_a_verb_raises_fails_its_line_and_the_session_goes_on(project, lab,
 
 def test_a_recording_keeps_a_verbs_line_without_its_password(project, lab, sessions):
     sessions.ok("open", SHOP, "--save-script", "smoke/a.ad")
-    sessions.ok("enter", "ada@example.com", "Zq1hunter")
+    sessions.ok("enter", "ada@example.com", "Zq1hunter", "--pin", "918273", "--word", "Zq2word")
     sessions.ok("welcomed")
     sessions.ok("close")
     lines = (project.path / "smoke/a.ad").read_text().splitlines()
     assert [line for line in lines if line.startswith(("enter", "welcomed", "user"))] == [
-        "enter ada@example.com ${PASSWORD}",
+        "enter ada@example.com ${PASSWORD} --pin ${PASSWORD_2} --word ${PASSWORD_3}",
         "welcomed",
     ]
