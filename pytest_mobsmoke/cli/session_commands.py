@@ -6,6 +6,7 @@ import base64
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from pytest_mobsmoke.cli.output import spell
 from pytest_mobsmoke.cli.peer_keys import with_peer_keys
@@ -13,7 +14,7 @@ from pytest_mobsmoke.cli.words import planned_step, split_words, with_script_pat
 from pytest_mobsmoke.core.errors import AppFailedError, InvalidArgsError, UnsupportedError
 from pytest_mobsmoke.daemon.jobs import Job, Request
 from pytest_mobsmoke.daemon.named_session import NamedSession
-from pytest_mobsmoke.daemon.replaying import Replay
+from pytest_mobsmoke.daemon.replaying import Replay, project_of
 from pytest_mobsmoke.daemon.replies import Unmasked
 from pytest_mobsmoke.daemon.same_device import require_no_lab_wanted, require_same_device
 from pytest_mobsmoke.flows.ad.variables import escape
@@ -22,7 +23,7 @@ from pytest_mobsmoke.session.command import Command, Commands, Flag, look_up
 from pytest_mobsmoke.session.commands import Snapshot
 from pytest_mobsmoke.session.step import Output, Step
 
-__all__ = ["help_for", "plan", "spell"]
+__all__ = ["help_for", "plan", "project", "spell"]
 
 _ALIASES = {
     "tap": ["press"],
@@ -63,6 +64,13 @@ def plan(request: Request, toolkit: Toolkit) -> Job:
         return Output(output.text) if request.get("text_only") else output
 
     return replace(job, run=run)
+
+
+def project(request: Request) -> Path | None:
+    """The project of the flows that a command replays, if it is another than the current one."""
+    verb, *words = request["words"]
+    found = project_of(split_words(words, _REPLAY_FLAGS)[0]) if verb == "replay" else None
+    return found if found and found != project_of([]) else None
 
 
 def help_for(verb: str, commands: Commands) -> str:

@@ -8,6 +8,7 @@ import sys
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import pluggy
@@ -44,19 +45,23 @@ class Extensions(pluggy.PluginManager):
         if settings:
             _by_project[settings.root, settings.plugins] = self
 
-    @property
-    def files(self) -> set[Path]:
-        """The files of the modules that have been added."""
-        files = (getattr(module, "__file__", None) for module in self.get_plugins())
-        return set(map(Path, filter(None, files)))
+    def new_hooks(self, module: object) -> list[str]:
+        """The names of its hooks that have not been added, from it or from another module."""
+        if self._has_module(module):
+            return []
+        added = [
+            each.function for hook in vars(self.hook).values() for each in hook.get_hookimpls()
+        ]
+        names = (name for name in dir(module) if self.parse_hookimpl_opts(module, name) is not None)
+        return [name for name in names if getattr(module, name) not in added]
 
-    def has_module(self, module: object) -> bool:
-        """Whether it has been added. A conftest file that mob_plugins lists is imported twice."""
+    def _has_module(self, module: object) -> bool:
+        """A conftest file that mob_plugins lists is imported twice."""
         return self.is_registered(module) or self.has_plugin(_name_of(module))
 
     def add(self, module: object) -> None:
         """Register a module's hooks, once."""
-        if self.has_module(module):
+        if self._has_module(module):
             return
         try:
             self.register(module, name=_name_of(module))
@@ -66,7 +71,10 @@ class Extensions(pluggy.PluginManager):
 
     def parse_hookimpl_opts(self, plugin: object, name: str) -> Any:
         """Take a function for a hook by its name alone, as pytest does."""
-        if name.startswith("mobsmoke_") and callable(getattr(plugin, name)):
+        # A function of another name is a misspelt hook. A fixture is no function.
+        if name.startswith("mobsmoke_") and (
+            hasattr(hookspecs, name) or isinstance(getattr(plugin, name), FunctionType)
+        ):
             return super().parse_hookimpl_opts(plugin, name) or {}
         return None
 

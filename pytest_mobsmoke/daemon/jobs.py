@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, Protocol, TypeAlias
 
 from pytest_mobsmoke.core.errors import InvalidArgsError
@@ -35,6 +36,9 @@ class Skin(Protocol):
 
     def plan(self, request: Request, toolkit: Toolkit) -> Job:
         """Check the request."""
+
+    def project(self, request: Request) -> Path | None:
+        """The project that a new session is for, unless it is that of the current folder."""
 
     def spell(self, mention: Mention) -> str:
         """A mention as this skin's users write it, or nothing if they cannot."""

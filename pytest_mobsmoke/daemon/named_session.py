@@ -19,6 +19,7 @@ from pytest_mobsmoke.core.errors import (
 )
 from pytest_mobsmoke.core.records import Finding
 from pytest_mobsmoke.daemon.flow_file import Destination, FlowFile
+from pytest_mobsmoke.daemon.staleness import AsOpened
 from pytest_mobsmoke.daemon.wire import Address
 from pytest_mobsmoke.flows.ad.loader import load_ad_flow
 from pytest_mobsmoke.flows.authoring.recording import Recorder
@@ -42,6 +43,7 @@ class NamedSession:
         self.session = leased.new_session(artifact_path=self.folder.joinpath)
         for note in notes:
             self.session.note(note)
+        self.as_opened = AsOpened(leased.toolkit)
         self.recorder = Recorder(self.session)
         self.flow_file = FlowFile(self.recorder, settings.flows / f"{address.name}.ad", self.folder)
         self.ending = False  # The daemon exits once the request in hand is done.

@@ -10,6 +10,7 @@ from typing import Any
 
 from pytest_mobsmoke.core.configuration import absolute_path
 from pytest_mobsmoke.core.errors import InvalidArgsError, MobError
+from pytest_mobsmoke.core.ini_files import find_root
 from pytest_mobsmoke.core.phrases import Phrase
 from pytest_mobsmoke.core.text import counted
 from pytest_mobsmoke.daemon.named_session import NamedSession
@@ -70,7 +71,7 @@ class Replay:
         """Raises the first flow's error, once all have run."""
         lines: list[str] = []
         errors: list[MobError] = []
-        _require_current_hooks(named)
+        named.as_opened.require_current(project_of(self.paths))
         platforms = [named.leased.device.platform]
         running = [flow for flow in self._flows if not why_skipped(flow, platforms)]
         named.leased.keep_settings("by hand")
@@ -183,13 +184,10 @@ class Replay:
         self.data["flows"].append({"path": flow.shown_path, "outcome": outcome, "message": message})
 
 
-def _require_current_hooks(named: NamedSession) -> None:
-    """A session imports hooks once, and makes its probes when it takes the device."""
-    if file := named.leased.toolkit.changed_hooks() or named.leased.missed_probes():
-        raise InvalidArgsError(
-            f"the session has not taken in the hooks that are now in {file}",
-            hint="Close the session, and replay without one, or open another.",
-        )
+def project_of(paths: Sequence[str]) -> Path | None:
+    """The folder of the ini file that pytest would read for these paths, if there is one."""
+    root, file = find_root(Path.cwd(), [absolute_path(path, Path.cwd()) for path in paths])
+    return root if file else None
 
 
 def _joined(hint: str, *lines: str) -> str:

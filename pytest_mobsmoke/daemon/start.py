@@ -5,7 +5,7 @@ from __future__ import annotations
 import fcntl
 import os
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, chdir, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -45,8 +45,9 @@ def run_daemon(
         try:
             idle_seconds, answer = _idle_seconds(), None
             if _claim_name(address, stack):
-                notes = [_IN_A_LAB] if stack.enter_context(lab) else []
-                toolkit = open_project(order["settings"])
+                with chdir(skin.project(request) or os.curdir):
+                    notes = [_IN_A_LAB] if stack.enter_context(lab) else []
+                    toolkit = open_project(order["settings"])
                 toolkit.settings = for_one_device(toolkit.settings, order["settings"])
                 replies.secrets = toolkit.secrets
                 job = skin.plan(request, toolkit)

@@ -14,7 +14,11 @@ from pytest_mobsmoke.mcp.tools import TOOLS
 from pytest_mobsmoke.runner.toolkit import Toolkit
 from pytest_mobsmoke.session.step import Output
 
-__all__ = ["plan", "spell"]
+__all__ = ["plan", "project", "spell"]
+
+
+def project(request: Request) -> None:
+    """A server's sessions are for the project in which it was started."""
 
 
 def plan(request: Request, toolkit: Toolkit) -> Job:

@@ -20,14 +20,16 @@ def digests(files: Iterable[Path], root: Path) -> dict[str, str]:
 
 
 def digest_of_all(files: Iterable[Path], settings: Settings) -> str:
-    """One digest of these files, their conftest files and the fragments.
+    """One digest of these files, their conftest files, `mob_plugins` and the fragments.
 
-    Imported modules are left out, since jobs for different platforms may import different ones.
+    Other modules are left out, since jobs for different platforms may import different ones.
     """
     root, own = settings.root, set(files)
     folders = {folder for file in own for folder in file.parents}
     conftests = (folder / "conftest.py" for folder in folders if folder.is_relative_to(root))
-    found = digests((*own, *conftests, *_fragments(settings)), root)
+    listed = {getattr(sys.modules.get(name), "__file__", None) for name in settings.plugins}
+    plugins = (file for file in project_modules(root) if str(file) in listed)
+    found = digests((*own, *conftests, *plugins, *_fragments(settings)), root)
     return hashlib.sha256(repr(sorted(found.items())).encode()).hexdigest()
 
 
@@ -47,11 +49,16 @@ def news_of_stale_copies(
 def supporting_files(settings: Settings) -> Iterator[Path]:
     """What tests may run beyond their own files: fragments, and the project's imported modules."""
     yield from _fragments(settings)
+    yield from project_modules(settings.root)
+
+
+def project_modules(root: Path) -> Iterator[Path]:
+    """The files of the project's own modules that have been imported."""
     for name, module in list(sys.modules.items()):
         file = Path(getattr(module, "__dict__", {}).get("__file__") or sys.prefix)
         installed = file.is_relative_to(sys.prefix) or "site-packages" in file.parts
         is_ours = name.partition(".")[0] == __name__.partition(".")[0]
-        if file.is_relative_to(settings.root) and not (installed or is_ours):
+        if file.is_relative_to(root) and not (installed or is_ours):
             yield file
 
 

@@ -65,7 +65,6 @@ class LeasedDevice:
             driving.callback(self.restore_all_settings)
             self._install()
             self._set_up()
-            self._probe_hooks = self._list_probe_hooks()
             self.monitor = self._make_monitor() if settings.health == "on" else None
             if self.monitor:
                 driving.callback(lambda: self.on_reading())
@@ -106,11 +105,6 @@ class LeasedDevice:
                 Phrase("mob_counter_rules was not checked, since there is no ", setting("counters"))
             )
         return faults
-
-    def missed_probes(self) -> str:
-        """The file of a hook for probes that was added after the device was taken, if any."""
-        late = self._list_probe_hooks() - self._probe_hooks
-        return min(late) if late and self.monitor else ""
 
     def keep_settings(self, scope: str) -> None:
         """Let the settings that were changed so far last until this scope is restored."""
@@ -173,10 +167,6 @@ class LeasedDevice:
             except UnsupportedError as error:
                 self.notes.append(f"animations stay on: {error.message}")
             self.keep_settings("lease")
-
-    def _list_probe_hooks(self) -> set[str]:
-        hook = self.toolkit.extensions.hook.mobsmoke_health_probes
-        return {each.plugin_name for each in hook.get_hookimpls()}
 
     def _make_monitor(self) -> Monitor:
         from pytest_mobsmoke.health.monitor import Monitor

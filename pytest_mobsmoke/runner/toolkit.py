@@ -28,7 +28,6 @@ class Toolkit:
         self._stamps: dict[Path, object] = {}
         self.extensions = Extensions(settings)
         self.extensions.add(builtin)
-        self._hook_stamps = {file: _stamp_of(file) for file in self.extensions.files}
         self.secrets = Secrets(settings.secrets)
         for entry in settings.env:
             prefix = PLATFORM_PREFIX.match(entry)
@@ -45,27 +44,20 @@ class Toolkit:
     def extend(self, module: object) -> None:
         """Add a module's hooks."""
         self.extensions.add(module)
-        for file in self.extensions.files - self._hook_stamps.keys():
-            self._hook_stamps[file] = _stamp_of(file)
         self.__dict__.pop("commands", None)
 
     def extend_from_pytest(self, plugin: object) -> None:
         """Add a pytest plugin's hooks, or refuse those that `replay` and sessions would miss."""
-        if not (hooks := [name for name in dir(plugin) if name.startswith("mobsmoke_")]):
+        if not (hooks := self.extensions.new_hooks(plugin)):
             return
         if Path(getattr(plugin, "__file__", None) or "").name == "conftest.py":
             self.extend(plugin)
-        elif not self.extensions.has_module(plugin):
+        else:
             name = getattr(plugin, "__name__", type(plugin).__name__)
             raise InvalidArgsError(
                 f"only pytest loads {name}, so `mobsmoke replay` would run without {hooks[0]}",
                 hint="List the hook's module in the ini key mob_plugins.",
             )
-
-    def changed_hooks(self) -> str:
-        """The file whose hooks have been edited since they were added, if there is one."""
-        stamps = self._hook_stamps
-        return next((str(file) for file in stamps if stamps[file] != _stamp_of(file)), "")
 
     def load_flow(self, path: Path) -> Flow:
         """Read a flow with every fault that the settings bring out, and learn its secrets."""

@@ -101,7 +101,8 @@ def test_what_fails_a_pytest_run_fails_a_replay(project, lab, sessions, ini, fil
     project.ini(**ini)
     for name, text in {"smoke/a.ad": WELCOME, **files}.items():
         project.write(name, text)
-    by_pytest, by_replay = project.run(), sessions.run("replay", "smoke")
+    sessions.cwd = project.path.parent
+    by_pytest, by_replay = project.run(), sessions.run("replay", "project/smoke")
     assert (bool(by_pytest.status), by_replay.status) == (True, 1)
     assert complaint in by_pytest.output
     assert complaint in by_replay.err
@@ -113,7 +114,8 @@ def test_hooks_that_only_pytest_would_load_are_refused(project, lab):
     project.write("conftest.py", "pytest_plugins = ['probes']")
     refused = project.run()
     assert (refused.status, "only pytest loads probes" in refused.output) == (4, True)
-    project.ini(mob_plugins="probes")
+    project.write("users.py", "import pytest\n@pytest.fixture\ndef mobsmoke_user(): ...")
+    project.write("conftest.py", "pytest_plugins = ['probes', 'users']\nfrom probes import *")
     assert "counter" in project.run().failures("a")
 
 
@@ -125,13 +127,20 @@ def test_the_app_to_watch_must_run_in_one_flow_of_each_replay(project, lab, sess
     for _ in range(2):
         assert "never ran" in sessions.error("replay", "smoke/a.ad")["message"]
     sessions.ok("replay", "smoke")
+    sessions.ok("replay", str(project.write("../scratch.ad", WELCOME)))
 
 
 def test_an_open_session_replays_nothing_with_hooks_that_it_has_missed(project, lab, sessions):
     project.flows(a=WELCOME)
-    project.write("conftest.py", "def mobsmoke_commands():\n    return []\n")
+    project.write("conftest.py", "from probes import mobsmoke_health_probes")
+    project.write("probes.py", "def mobsmoke_health_probes():\n    return []\n")
     sessions.ok("open", SHOP)
-    added = project.write("smoke/conftest.py", RISING)
-    assert str(added) in sessions.error("replay", "smoke")["message"]
-    edited = project.write("conftest.py", RISING)
-    assert str(edited) in sessions.error("replay", "smoke")["message"]
+    (project.path / "probes.py").touch()
+    sessions.ok("replay", "smoke")
+    for name, text, said in [
+        ("smoke/conftest.py", RISING, "smoke/conftest.py"),
+        ("probes.py", RISING, "probes.py"),
+        ("pytest.ini", "[pytest]\nmob_plugins = probes\n", "mob_plugins"),
+    ]:
+        project.write(name, text)
+        assert f"{said} as it is now" in sessions.error("replay", "smoke")["message"]
