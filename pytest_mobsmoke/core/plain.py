@@ -14,8 +14,8 @@ LARGEST_NUMBER = 2**53  # What JSON carries exactly. NaN is not below it either.
 
 # Fields that hold our own words or lead to files. A secret such as "passed" must not alter them.
 _NEVER_MASKED = frozenset(
-    "artifacts code device digest file id kind name nodeid outcome own path pictures platform"
-    " probe screenshot severity status tests trace_file tree verb via".split()
+    "artifacts code device digest file id idle kind name nodeid outcome own path pictures"
+    " platform probe screenshot severity status tests trace_file tree verb via".split()
 )
 
 
