@@ -1,6 +1,7 @@
 """The trace, the page, the picture comparison and merging."""
 
 import io
+import itertools
 from dataclasses import replace
 from pathlib import Path
 
@@ -86,15 +87,16 @@ def _merge(folder, rounds, shards=20, size=1000):
             file.parent.mkdir(parents=True, exist_ok=True)
             file.hardlink_to(picture)  # Quicker to make and to delete than a copy.
             files += 1
-    peaks = []
+    outs = (f"merged-{number}" for number in itertools.count())
 
-    def merge():
-        out = f"merged-{len(peaks)}"
-        job = replace(mobsmoke_job(folder, "merge", "jobs", "--out", out), status=1)
-        peaks.append(job.peaks()[0])
+    def merge(run=lambda job: job()):
+        out = next(outs)
+        outcome = run(replace(mobsmoke_job(folder, "merge", "jobs", "--out", out), status=1))
         assert (folder / out / "index.html").is_file()  # A refusal has the same status.
+        return outcome
 
-    times = timed(rounds, merge, warm_up=False)
+    # Sampling memory takes processor time, so it has a run of its own.
+    times, peaks = timed(rounds, merge, warm_up=False), merge(lambda job: job.peaks())
     row(
         f"Merge {shards} shards of {size:,} results, with {files:,} files",
         f"{times}, {max(peaks):.0f} MB",

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import tempfile
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from pytest_mobsmoke.cli.flags import command_parser
@@ -22,8 +24,21 @@ from pytest_mobsmoke.report.terminal import summary_lines
 from pytest_mobsmoke.runner.artifacts import ArtifactStore
 
 _LISTED_FAILURES = 50
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Results hold no cycles, and looking for some would take a fifth of a large merge's time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_rarely()
 def main(argv: list[str]) -> int:
     """Run the command, and return 0 only if the merged run passed."""
     parser = command_parser("merge", "Make one report of several jobs' results.")

@@ -159,7 +159,9 @@ def _read_step(entry: dict[str, Any]) -> StepRecord:
         entry.get("screenshot", ""),
     )
     # `intern` takes only text. This checks the rest much faster than `_checked` would.
-    if not all(type(each) is str for each in (step.text, step.output, step.tree, step.screenshot)):
+    if not (
+        type(step.text) is type(step.output) is type(step.tree) is type(step.screenshot) is str
+    ):
         raise ValueError("a step's text, output or file is not text")
     for number in (0 if step.line is None else step.line, step.ms, step.depth):
         if type(number) is not int or abs(number) >= LARGEST_NUMBER:
