@@ -25,8 +25,8 @@ from pytest_mobsmoke.core.settings import Settings
 def settings_with_platforms(given: Mapping[str, Any]) -> Settings:
     """The project's settings, with its conftest files loaded for the platforms that they add."""
     settings = load_settings(given)
-    extensions = Extensions(settings)
-    with suppress(InvalidArgsError):  # The built-in platforms can be used without them.
+    with suppress(InvalidArgsError):  # A reservation can be given back without any hook.
+        extensions = Extensions(settings)
         for folder in (settings.root, settings.flows):
             for conftest in conftests_with_hooks(folder, settings.root):
                 extensions.add(conftest)
