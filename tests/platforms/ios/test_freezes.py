@@ -118,11 +118,14 @@ def test_a_freeze_that_holds_the_agent_for_good_is_ended_by_simctl(
     assert driver.capture().find(label="Welcome")
 
 
-def test_a_freeze_that_holds_a_phones_agent_for_good_loses_the_phone(lab, start_driver):
+def test_a_freeze_that_holds_a_phones_agent_for_good_loses_the_phone(
+    lab, start_driver, monkeypatch
+):
+    monkeypatch.setattr(probes, "_STALL_SECONDS", 1)
     phone = start_driver(lab_device(IPHONE))
     freeze(lab, phone, 3600, IPHONE)
     with pytest.raises(DeviceLostError, match="hung") as lost:
-        reader(phone, scale=0.02)()
+        reader(phone)()
     assert "frozen app" in lost.value.hint
     lab.control(IPHONE, "terminate")
 
